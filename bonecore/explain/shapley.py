@@ -7,14 +7,12 @@ The draws are fixed, so the solution is a constant matrix and a patient's values
 on who else is in the batch.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import comb
 
 from bonecore.models.fitted.predictor import Predictor
-
-_MIXED_ROWS_AT_ONCE = 200_000
 
 
 def shapley_values(
@@ -29,25 +27,33 @@ def shapley_values(
     patterns, pattern_of = np.unique(np.isnan(rows), axis=0, return_inverse=True)
     for index, unknown in enumerate(patterns):
         players = np.flatnonzero(~unknown)
-        coalitions, solution = _games(len(players), len(background), predictor.coalitions)
+        coalitions, solutions = _games(len(players), len(background), predictor.coalitions)
         masks = np.ones((*coalitions.shape[:2], len(unknown)), bool)
         masks[..., players] = coalitions
         members = np.flatnonzero(pattern_of == index)
-        step = max(1, _MIXED_ROWS_AT_ONCE // solution.shape[1])
+        step = max(1, predictor.mixes_at_once // math.prod(masks.shape[:2]))
         for batch in np.split(members, range(step, len(members), step)):
-            worth = predictor.coalition_outputs(rows[batch], background, masks)
-            base[batch] = worth[:, :, 0].mean(axis=1)
-            effects[np.ix_(batch, players)] = solution @ worth.reshape(len(batch), -1, width)
+            worths = predictor.coalition_outputs(rows[batch], background, masks)
+            solved = np.zeros((width, len(batch), 1 + len(players)))
+            for worth, solution in zip(worths, solutions, strict=True):
+                solved += worth.transpose(2, 0, 1) @ solution
+            base[batch], effects[np.ix_(batch, players)] = (
+                solved[..., 0].T,
+                solved[..., 1:].transpose(1, 2, 0),
+            )
     return base, effects
 
 
 @lru_cache(maxsize=64)
 def _games(players: int, games: int, budget: int) -> tuple[np.ndarray, np.ndarray]:
-    """Coalitions (games, coalitions, players), and the matrix from their worths to the values."""
+    """Each game's coalitions, and the matrix from their worths to the base and the values.
+
+    They are (games, coalitions, players) and (games, coalitions, 1 + players).
+    """
     rng = np.random.default_rng(players)
     designs = [_design(players, max(budget, 4 * players), rng) for _ in range(games)]
     solutions = [_solution(coalitions, weights) for coalitions, weights in designs]
-    return np.stack([coalitions for coalitions, _ in designs]), np.hstack(solutions) / games
+    return np.stack([coalitions for coalitions, _ in designs]), np.stack(solutions) / games
 
 
 def _design(players: int, budget: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +63,8 @@ def _design(players: int, budget: int, rng: np.random.Generator) -> tuple[np.nda
     alone; the other sizes share the budget equally, except that none is drawn more than once.
     """
     sizes = np.arange(1, players // 2 + 1)
-    available = comb(players, sizes) / np.where(2 * sizes == players, 2, 1)
+    ways = np.array([math.comb(players, size) for size in sizes], float)
+    available = ways / np.where(2 * sizes == players, 2, 1)
     expected, left = available.copy(), budget // 2 - 1 - available[:1].sum()
     for done, index in enumerate(np.argsort(available[1:]) + 1):
         expected[index] = min(available[index], left / (len(sizes) - 1 - done))
@@ -65,7 +72,7 @@ def _design(players: int, budget: int, rng: np.random.Generator) -> tuple[np.nda
     counts = np.diff(np.floor(expected.cumsum() + rng.uniform(0.01, 0.99)), prepend=0).astype(int)
     drawn = (_distinct(players, size, count, rng) for size, count in enumerate(counts, 1))
     half = np.vstack([np.zeros(players, bool), *drawn])
-    kernel = 1 / (comb(players, sizes) * sizes * (players - sizes))
+    kernel = 1 / (ways * sizes * (players - sizes))
     weights = np.repeat(kernel * available / expected, counts)
     return np.vstack([half, ~half[::-1]]), np.concatenate([weights, weights[::-1]])
 
@@ -90,4 +97,5 @@ def _solution(coalitions: np.ndarray, weights: np.ndarray) -> np.ndarray:
     targets = np.zeros((players + 1, len(coalitions)))
     targets[:-1, 1:-1], targets[-1, -1] = weighted, 1
     targets[:, 0] = -targets.sum(axis=1)
-    return np.linalg.solve(system, targets)[:-1]
+    base = np.eye(1, len(coalitions))
+    return np.vstack([base, np.linalg.solve(system, targets)[:-1]]).T

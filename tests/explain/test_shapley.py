@@ -52,7 +52,7 @@ def test_the_additive_shortcut_equals_scoring_every_mixed_row():
     rows = model.screen(PATIENTS.head(1)).rows
     masks = np.random.default_rng(0).random((len(model.background), 20, rows.shape[1])) < 0.5
     np.testing.assert_allclose(
-        model.predictor.coalition_outputs(rows, model.background, masks),
+        list(model.predictor.coalition_outputs(rows, model.background, masks)),
         Predictor.coalition_outputs(model.predictor, rows, model.background, masks),
         atol=1e-10,
     )

@@ -1,5 +1,6 @@
 """A score that is a sum of curves, one for each input."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import msgspec
@@ -17,12 +18,17 @@ class Curve(msgspec.Struct, frozen=True):
     def __call__(
         self, second_stratum: np.ndarray, value: np.ndarray, minus: np.ndarray | float = 0.0
     ) -> np.ndarray:
-        x = value - minus
-        first, second = (
-            np.where(np.isnan(x), unknown, np.interp(x, self.knots, heights))
-            for heights, unknown in zip(self.heights, self.if_unknown, strict=True)
-        )
+        first, second = self.in_each_stratum(value, minus)
         return np.where(second_stratum == 1, second, first)
+
+    def in_each_stratum(self, value: np.ndarray, minus: np.ndarray | float = 0.0) -> np.ndarray:
+        x = value - minus
+        return np.array(
+            [
+                np.where(np.isnan(x), unknown, np.interp(x, self.knots, heights))
+                for heights, unknown in zip(self.heights, self.if_unknown, strict=True)
+            ]
+        )
 
 
 class AdditiveScore(msgspec.Struct, frozen=True):
@@ -41,21 +47,26 @@ class AdditiveScore(msgspec.Struct, frozen=True):
 
     def coalition_scores(
         self, patients: np.ndarray, background: np.ndarray, masks: np.ndarray
-    ) -> np.ndarray:
-        """The score of each mix of patient and background: (patients, background, coalitions).
+    ) -> Iterator[np.ndarray]:
+        """The score of each mix, (patients, coalitions), for each background row in turn.
 
-        A curve reads at most three columns, so across all mixes it takes at most eight values.
-        Working those out once turns the whole sum into one matrix product.
+        A curve reads at most two columns, so across all mixes it takes at most four values in a
+        stratum. Working those out once turns the whole sum into a matrix product.
         """
         sources = (background.T[:, :, None], patients.T[:, None, :])
-        shape = (len(background), len(patients))
         sides = np.stack([~masks, masks]).transpose(0, 3, 1, 2).copy()
-        values, chosen = [], []
-        for curve in self.curves:
-            read = (self.by, *curve.columns)
-            for picks in product((0, 1), repeat=len(read)):
-                taken = (sources[pick][index] for pick, index in zip(picks, read, strict=True))
-                values.append(np.broadcast_to(curve(*taken), shape))
-                chosen.append(sides[picks, read].all(axis=0))
-        scores = np.stack(values, axis=2) @ np.stack(chosen, axis=1).astype(float)
-        return self.intercept + scores.swapaxes(0, 1)
+        terms = [
+            (curve, picks)
+            for curve in self.curves
+            for picks in product((0, 1), repeat=len(curve.columns))
+        ]
+        values = np.empty((len(terms), 2, len(background), len(patients)))
+        chosen = np.empty((len(terms), *masks.shape[:2]), bool)
+        for term, (curve, picks) in enumerate(terms):
+            taken = (sources[pick][index] for pick, index in zip(picks, curve.columns, strict=True))
+            values[term] = curve.in_each_stratum(*taken)
+            chosen[term] = sides[picks, curve.columns].all(axis=0)
+        for row, other in enumerate(background):
+            first, second = values[:, :, row].transpose(1, 2, 0) @ chosen[:, row].astype(float)
+            stratum = np.where(masks[row, :, self.by], patients[:, [self.by]], other[self.by])
+            yield self.intercept + np.where(stratum == 1, second, first)

@@ -34,10 +34,9 @@ class NaiveBayesPredictor(msgspec.Struct, Predictor, frozen=True, tag="naive-bay
         self, patients: np.ndarray, background: np.ndarray, masks: np.ndarray
     ) -> np.ndarray:
         # Scores add, so a mix is its background row plus the terms that it swaps.
-        start = self._terms(background)
-        swaps = self._terms(patients)[:, None] - start
-        scores = self.log_prior + start.sum(axis=1, keepdims=True) + masks.astype(float) @ swaps
-        return with_pairs(softmax(scores, axis=-1))
+        start = self._terms(background)[:, None]
+        swapped = masks[:, None].astype(float) @ (self._terms(patients) - start)
+        return with_pairs(softmax(self.log_prior + start.sum(2, keepdims=True) + swapped, axis=-1))
 
     def _terms(self, rows: np.ndarray) -> np.ndarray:
         return self.log_ratios[np.arange(len(self.inputs)), binned(rows, self.cuts)]

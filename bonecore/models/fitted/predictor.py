@@ -1,6 +1,7 @@
 """What every fitted model offers."""
 
 import pkgutil
+from collections.abc import Iterable
 from itertools import combinations
 from typing import ClassVar
 
@@ -55,6 +56,7 @@ class Predictor(Stored):
     # How dearly it is explained: made-up patients to compare with, and coalitions for each.
     background_rows: ClassVar[int] = 16
     coalitions: ClassVar[int] = 256
+    mixes_at_once: ClassVar[int] = 200_000  # bounds the memory that `coalition_outputs` takes
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         """(rows, inputs) with NaN for unknown, to (rows, classes)."""
@@ -66,13 +68,14 @@ class Predictor(Stored):
 
     def coalition_outputs(
         self, patients: np.ndarray, background: np.ndarray, masks: np.ndarray
-    ) -> np.ndarray:
+    ) -> Iterable[np.ndarray]:
         """The outputs for rows that take masked inputs from a patient, the rest from background.
 
         (patients, inputs), (background, inputs) and (background, coalitions, inputs) give
-        (patients, background, coalitions, outputs). Override it where structure gives a shortcut.
+        (patients, coalitions, outputs) for each background row. Override it where structure gives
+        a shortcut.
         """
-        mixed = np.where(masks, patients[:, None, None], background[:, None])
+        mixed = np.where(masks[:, None], patients[:, None], background[:, None, None])
         return self.outputs(mixed.reshape(-1, mixed.shape[-1])).reshape(*mixed.shape[:-1], -1)
 
 
@@ -90,7 +93,12 @@ def pair_names(classes: tuple[str, ...]) -> tuple[str, ...]:
 def with_pairs(probabilities: np.ndarray) -> np.ndarray:
     if probabilities.shape[-1] == 2:
         return probabilities
-    low, high = np.transpose(class_pairs(probabilities.shape[-1]))
-    floored = probabilities + 1e-12  # two impossible classes are equally likely
-    pairs = floored[..., high] / (floored[..., low] + floored[..., high])
-    return np.concatenate([probabilities, pairs], axis=-1)
+    # Output by output in memory, which is several times quicker than striding across them.
+    classes = np.moveaxis(probabilities, -1, 0)
+    pairs = class_pairs(len(classes))
+    outputs = np.empty((len(classes) + len(pairs), *classes.shape[1:]))
+    outputs[: len(classes)] = classes
+    floored = classes + 1e-12  # two impossible classes are equally likely
+    for position, (low, high) in enumerate(pairs, len(classes)):
+        np.divide(floored[high], floored[low] + floored[high], out=outputs[position, ...])
+    return np.moveaxis(outputs, 0, -1)

@@ -1,8 +1,9 @@
 """Class probabilities read off the distribution of a regressed T-score."""
 
+from collections.abc import Iterator
+
 import msgspec
 import numpy as np
-from scipy.special import expit, logit
 
 from bonecore.clinical.bone_status import NORMAL_FROM, OSTEOPOROSIS_FROM
 from bonecore.models.fitted.additive import AdditiveScore
@@ -23,6 +24,9 @@ def from_latent(latent: np.ndarray) -> np.ndarray:
     return -_ORIGIN * np.expm1(latent / -_ORIGIN)
 
 
+_EDGES = to_latent(NORMAL_FROM), to_latent(OSTEOPOROSIS_FROM)
+
+
 class Spread(msgspec.Struct, frozen=True):
     """The error around a latent prediction: logistic, since its tails are heavier than normal.
 
@@ -38,9 +42,10 @@ class Spread(msgspec.Struct, frozen=True):
 
     @staticmethod
     def probabilities(latent: np.ndarray, scale: np.ndarray) -> np.ndarray:
-        low = expit((to_latent(NORMAL_FROM) - latent) / scale)
-        osteoporosis = expit((to_latent(OSTEOPOROSIS_FROM) - latent) / scale)
-        return np.stack([1 - low, low - osteoporosis, osteoporosis], axis=-1)
+        # Written out, since NumPy's exponential is several times quicker than SciPy's `expit`.
+        with np.errstate(over="ignore"):
+            low, osteoporosis = (1 / (1 + np.exp((latent - edge) / scale)) for edge in _EDGES)
+        return np.moveaxis(np.array([1 - low, low - osteoporosis, osteoporosis]), 0, -1)
 
 
 class TScorePredictor(msgspec.Struct, Predictor, frozen=True, tag="t-score"):
@@ -50,19 +55,21 @@ class TScorePredictor(msgspec.Struct, Predictor, frozen=True, tag="t-score"):
 
     background_rows = 32
     coalitions = 256
+    mixes_at_once = 1_000_000  # only one background row's are ever held
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         return self.spread.probabilities(self.score(rows), self.spread.scale(rows))
 
     def t_score(self, rows: np.ndarray) -> np.ndarray:
         """(rows, 3): the interval's lower end, the median T-score and the upper end."""
-        z = logit(0.5 + COVERAGE / 2) * np.array([-1, 0, 1])
+        z = np.log((1 + COVERAGE) / (1 - COVERAGE)) * np.array([-1, 0, 1])
         return from_latent(self.score(rows)[:, None] + self.spread.scale(rows)[:, None] * z)
 
     def coalition_outputs(
         self, patients: np.ndarray, background: np.ndarray, masks: np.ndarray
-    ) -> np.ndarray:
+    ) -> Iterator[np.ndarray]:
         # Patients come in groups that lack the same inputs, so the first speaks for all.
-        scale = self.spread.scale(np.where(masks, patients[0], background[:, None]))
-        latent = self.score.coalition_scores(patients, background, masks)
-        return with_pairs(self.spread.probabilities(latent, scale))
+        scales = self.spread.scale(np.where(masks, patients[0], background[:, None]))
+        scores = self.score.coalition_scores(patients, background, masks)
+        for latent, scale in zip(scores, scales, strict=True):
+            yield with_pairs(self.spread.probabilities(latent, scale))

@@ -1,5 +1,7 @@
 """Predictors that put something before or after another one."""
 
+from collections.abc import Iterator
+
 import msgspec
 import numpy as np
 from scipy.special import softmax
@@ -45,9 +47,9 @@ class Recalibrated(msgspec.Struct, Predictor, frozen=True, tag="recalibrated"):
 
     def coalition_outputs(
         self, patients: np.ndarray, background: np.ndarray, masks: np.ndarray
-    ) -> np.ndarray:
-        outputs = self.inner.coalition_outputs(patients, background, masks)
-        return with_pairs(self._adjusted(outputs[..., : len(self.offsets)]))
+    ) -> Iterator[np.ndarray]:
+        for outputs in self.inner.coalition_outputs(patients, background, masks):
+            yield with_pairs(self._adjusted(outputs[..., : len(self.offsets)]))
 
     def _adjusted(self, probabilities: np.ndarray) -> np.ndarray:
         return softmax(self.slope * log_probabilities(probabilities) + self.offsets, axis=-1)
