@@ -10,11 +10,14 @@ import pandas as pd
 from bonecore.clinical.derived import SOURCES
 from bonecore.clinical.variable import Value
 from bonecore.errors import InputError
-from bonecore.imaging.radiograph import Point, Radiograph
-from bonecore.storage import pack, unpack
+from bonecore.imaging.radiograph import Point, Radiograph, checked_spacing
+from bonecore.imaging.reading.formats import MAX_PIXELS, check_dimensions
+from bonecore.storage import Limits, pack, unpack
 
 FORMAT_VERSION = 1
 SUFFIX = ".bonecase"
+# The largest film fits, at eight bytes a pixel.
+LIMITS = Limits("case", megabytes=500, text_megabytes=5, members=10)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +69,24 @@ def case_file(case: Case) -> bytes:
 
 
 def read_case(data: bytes, name: str) -> Case:
-    case = unpack(data, _File, version=FORMAT_VERSION, name=name).case
-    if case.film and (case.film.pixels.ndim != 2 or not case.film.pixels.size):
-        raise InputError(f"{name} is damaged: its radiograph is not a picture.")
+    case = unpack(data, _File, version=FORMAT_VERSION, name=name, limits=LIMITS).case
+    try:
+        if case.film:
+            _check_film(case.film, case.roi)
+    except InputError as error:
+        raise InputError(f"{name} is damaged. {error}") from error
     return case
+
+
+def _check_film(film: Radiograph, roi: Point | None) -> None:
+    """What reading a radiograph would have refused."""
+    pixels = film.pixels
+    if pixels.ndim != 2 or pixels.dtype.kind not in "iuf":
+        raise InputError("Its radiograph is not a picture.")
+    check_dimensions(film.width, film.height)
+    if not (pixels.dtype.isnative and isfinite(pixels.min()) and isfinite(pixels.max())):
+        raise InputError("Some of its radiograph's pixels are not numbers.")
+    if film.spacing_mm:
+        checked_spacing(film.spacing_mm)
+    if roi and max(map(abs, roi)) > MAX_PIXELS:
+        raise InputError("Its ROI is nowhere near its radiograph.")

@@ -5,10 +5,13 @@ from pathlib import Path
 
 from bonecore.bundles.model import Model
 from bonecore.errors import InputError
-from bonecore.storage import pack, unpack, write_whole
+from bonecore.saving import write_whole
+from bonecore.storage import Limits, pack, unpack
 
 FORMAT_VERSION = 1
 SUFFIX = ".bonecore"
+# The widest study, of 2,000 inputs with a forest to fill in each, makes about half of this.
+LIMITS = Limits("bundle", megabytes=200, text_megabytes=10, members=30_000)
 DEFAULT_MODEL = "bone-status"
 SHIPPED = Path(__file__).with_name("shipped")
 
@@ -27,7 +30,7 @@ def load_model(name_or_path: str | Path = DEFAULT_MODEL) -> Model:
             f'"{name_or_path}" is neither a bundle file nor a shipped model '
             f"({', '.join(shipped_names())})."
         )
-    return read_bundle(path.read_bytes(), path.name)
+    return read_bundle(LIMITS.read(path), path.name)
 
 
 def is_shipped(model: Model) -> bool:
@@ -36,13 +39,21 @@ def is_shipped(model: Model) -> bool:
 
 
 def read_bundle(data: bytes, name: str) -> Model:
-    return unpack(data, Model, version=FORMAT_VERSION, name=name)
+    from bonecore.bundles.soundness import is_sound
+
+    return unpack(data, Model, version=FORMAT_VERSION, name=name, limits=LIMITS, whole=is_sound)
+
+
+def bundle_bytes(model: Model) -> bytes:
+    return pack(model, version=FORMAT_VERSION, limits=LIMITS)
 
 
 def save_model(model: Model, path: Path) -> None:
-    write_whole(path, pack(model, version=FORMAT_VERSION))
+    write_whole(path, bundle_bytes(model))
 
 
 @cache
 def _shipped(name: str) -> Model:
-    return load_model(SHIPPED / f"{name}{SUFFIX}")
+    """The tests try these, so that listing them need not load every model's library."""
+    data = (SHIPPED / f"{name}{SUFFIX}").read_bytes()
+    return unpack(data, Model, version=FORMAT_VERSION, name=name)

@@ -12,6 +12,7 @@ from importlib import import_module
 
 from bonecore import __version__
 from bonecore.errors import InputError
+from bonecore.saving import disk_problem
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -37,10 +38,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.run(args)
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         return 0
-    except (InputError, OSError) as error:
-        file = getattr(error, "filename", None)
-        reason = f"{file}: {error.strerror}." if isinstance(error, OSError) and file else error
-        print(f"bonecore: {reason}", file=sys.stderr)
+    except InputError as error:
+        print(f"bonecore: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        file = f"{error.filename}: " if error.filename else ""
+        print(f"bonecore: {file}{disk_problem(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -1,10 +1,13 @@
 """Results go to standard output or `-o`; progress and notes go to standard error."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from bonecore.saving import write_whole
 
 
 def add_output_option(parser: argparse.ArgumentParser) -> None:
@@ -16,10 +19,21 @@ def add_output_option(parser: argparse.ArgumentParser) -> None:
 def emit(result: str | bytes, output: Path | None) -> None:
     data = result.encode() if isinstance(result, str) else result
     if output is None:
-        sys.stdout.buffer.write(data)
-        sys.stdout.flush()
+        _print(data)
     else:
-        output.write_bytes(data)
+        write_whole(output, data)
+
+
+def _print(data: bytes) -> None:
+    try:
+        left = memoryview(data)
+        while left:  # unbuffered output takes what fits, and fails only at the next write
+            left = left[sys.stdout.buffer.write(left) :]
+        sys.stdout.flush()
+    except OSError as error:
+        # Or Python would try again as it exits, and print that error too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OSError(error.errno, error.strerror, "Standard output") from error
 
 
 @contextmanager

@@ -64,14 +64,16 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _case(args: argparse.Namespace, model: "Model") -> "Case":
-    from bonecore.assessment.case import SUFFIX, Case, read_case
+    from bonecore.assessment.case import LIMITS, SUFFIX, Case, read_case
 
     path = Path(args.table)
     if path.suffix.lower() == SUFFIX:
-        case = read_case(path.read_bytes(), path.name)
+        case = read_case(LIMITS.read(path), path.name)
     elif path.suffix.lower() == ".json":
         from bonecore.cohorts.fhir import read_fhir
+        from bonecore.cohorts.fhir_resources import check_size
 
+        check_size(path.stat().st_size)
         record = read_fhir(path.read_bytes())
         for passed_over in record.passed_over:
             note(f"Not used: {passed_over}")

@@ -15,6 +15,7 @@ from bonecore.cohorts.fhir_resources import (
     Quantity,
     Record,
     Resource,
+    Result,
     moment,
     read_record,
 )
@@ -151,7 +152,7 @@ def _observations(record: Record) -> Iterator[_Found]:
                     yield _Found(name, value, observation.date, source)
 
 
-def _result(code: str, part: Resource) -> tuple[str, float | None, str] | None:
+def _result(code: str, part: Result) -> tuple[str, float | None, str] | None:
     source = f"Observation: LOINC {code}"
     if code == codes.SMOKING_STATUS:
         answers = part.value_codeable_concept.codes("snomed")

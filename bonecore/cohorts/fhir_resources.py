@@ -5,20 +5,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from bonecore.errors import InputError
 
 MAX_MEGABYTES = 100
+MAX_VALUES = 6_000_000  # a real record of that size has fewer; each takes some 70 bytes once read
+MAX_RESOURCES = 150_000  # of the kinds that are read
+MAX_NESTING = 10  # of bundles within bundles
 MEDICATIONS = ("MedicationRequest", "MedicationStatement", "MedicationAdministration")
 
 _READ = ("Patient", "Observation", "Condition", "Medication", *MEDICATIONS)
 _EXPECTED = "Expected a FHIR R4 Bundle or Patient, as JSON."
+# Python's JSON has NaN and numbers of any size, which FHIR's does not.
+_Decimal = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
-class _Element(msgspec.Struct, frozen=True, rename="camel"):
+class _Element(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     pass
 
 
@@ -42,7 +48,7 @@ class Concept(_Element, frozen=True):
 
 
 class Quantity(_Element, frozen=True):
-    value: float | None = None
+    value: _Decimal | None = None
     comparator: str = ""
     unit: str = ""
     code: str = ""
@@ -73,8 +79,8 @@ class HumanName(_Element, frozen=True):
 class Repeat(_Element, frozen=True):
     bounds_duration: Quantity = Quantity()
     bounds_period: Period = Period()
-    frequency: int = 1
-    period: float = 0
+    frequency: _Count = 1
+    period: _Decimal = 0
     period_unit: str = ""
 
 
@@ -93,14 +99,21 @@ class Dosage(_Element, frozen=True):
     dose_and_rate: tuple[Dose, ...] = ()
 
 
-class Resource(_Element, frozen=True):
+class Result(_Element, frozen=True):
+    """What an Observation has in common with each of its components."""
+
+    code: Concept = Concept()
+    value_quantity: Quantity = Quantity()
+    value_codeable_concept: Concept = Concept()
+
+
+class Resource(Result, frozen=True):
     """Any of the kinds that are read. An element that a kind lacks is empty."""
 
     resource_type: str = ""
     id: str = ""
     status: str = ""
     subject: Reference = Reference()
-    code: Concept = Concept()
     # Patient
     identifier: tuple[Identifier, ...] = ()
     name: tuple[HumanName, ...] = ()
@@ -109,9 +122,7 @@ class Resource(_Element, frozen=True):
     deceased_boolean: bool = False
     deceased_date_time: str = ""
     # Observation
-    value_quantity: Quantity = Quantity()
-    value_codeable_concept: Concept = Concept()
-    component: tuple["Resource", ...] = ()
+    component: tuple[Result, ...] = ()
     effective_date_time: str = ""
     effective_instant: str = ""
     effective_period: Period = Period()
@@ -191,6 +202,8 @@ def read_record(data: bytes) -> Record:
     for url, raw in _entries(_document(data)):
         if raw.get("resourceType") not in _READ:
             continue
+        if len(resources) + len(unreadable) == MAX_RESOURCES:
+            raise InputError(f"The file is over the limit of {MAX_RESOURCES:,} resources.")
         resource = _parsed(raw)
         if isinstance(resource, Resource):
             resources.append(resource)
@@ -203,9 +216,15 @@ def read_record(data: bytes) -> Record:
     return Record(_the_patient(resources, by_address), (*resources,), by_address, (*unreadable,))
 
 
-def _document(data: bytes) -> dict[str, Any]:
-    if len(data) > MAX_MEGABYTES * 10**6:
+def check_size(size: int) -> None:
+    if size > MAX_MEGABYTES * 10**6:
         raise InputError(f"The file is over the limit of {MAX_MEGABYTES} MB for a FHIR bundle.")
+
+
+def _document(data: bytes) -> dict[str, Any]:
+    check_size(len(data))
+    if sum(map(data.count, b"{[,")) > MAX_VALUES:
+        raise InputError(f"The file is over the limit of {MAX_VALUES:,} values for a FHIR bundle.")
     try:
         document = json.loads(data)
     except (ValueError, RecursionError):
@@ -215,20 +234,34 @@ def _document(data: bytes) -> dict[str, Any]:
     return document
 
 
-def _entries(resource: dict[str, Any], url: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+def _entries(
+    resource: dict[str, Any], url: str = "", depth: int = 0
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """A batch's answer holds bundles within the bundle."""
+    if depth > MAX_NESTING:
+        raise InputError(f"The file is over the limit of {MAX_NESTING} bundles within each other.")
     yield url, resource
     entries = resource.get("entry")
     for entry in entries if isinstance(entries, list) else ():
         if isinstance(entry, dict) and isinstance(entry.get("resource"), dict):
-            yield from _entries(entry["resource"], str(entry.get("fullUrl", "")))
+            address = entry.get("fullUrl")
+            yield from _entries(
+                entry["resource"], address if isinstance(address, str) else "", depth + 1
+            )
 
 
-def _parsed(raw: dict[str, Any]) -> Resource | msgspec.ValidationError:
+def _parsed(raw: dict[str, Any]) -> Resource | str:
+    """Or what is wrong with it."""
     try:
-        return msgspec.convert(raw, Resource, strict=False)
+        resource = msgspec.convert(raw, Resource, strict=False)
+        msgspec.json.encode(resource)  # JSON can spell half a character, which no page can show
     except msgspec.ValidationError as error:
-        return error
+        return str(error)
+    except RecursionError:
+        return "it is nested too deeply"
+    except UnicodeError:
+        return "its text is not Unicode"
+    return resource
 
 
 def _address(reference: str) -> str:

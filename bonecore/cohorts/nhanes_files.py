@@ -8,6 +8,7 @@ import pooch
 import pyreadstat
 
 from bonecore.errors import InputError
+from bonecore.saving import DISK_FULL, drafted, is_disk_full
 
 CDC_URL = "https://wwwn.cdc.gov/Nchs/Data/Nhanes/Public/{year}/DataFiles/{table}.xpt"
 FIRST_YEAR = {"": 1999, "B": 2001, "C": 2003, "D": 2005, "E": 2007, "F": 2009, "H": 2013}
@@ -27,18 +28,30 @@ def download(tables: Sequence[str], progress: Progress | None = None) -> Path:
     for done, table in enumerate(tables):
         if progress:
             progress(done, len(tables), table)
-        url = CDC_URL.format(year=FIRST_YEAR.get(table.rpartition("_")[2], 1999), table=table)
         try:
-            pooch.retrieve(url, known_hash=None, fname=f"{table}.xpt", path=folder)
             read_xpt(folder, table, header_only=True)
-        except (OSError, InputError) as error:  # a failed request is an OSError too
-            # CDC answers for a moved file with a web page, which must not pass for the table.
-            (folder / f"{table}.xpt").unlink(missing_ok=True)
-            raise InputError(
-                f"{table} could not be downloaded from {url} to {folder}. Try again to resume, "
-                "or put CDC's .xpt files in a folder and read them from there."
-            ) from error
+        except InputError:  # it is absent, or has been damaged since
+            _fetch(table, folder)
     return folder
+
+
+def _fetch(table: str, folder: Path) -> None:
+    url = CDC_URL.format(year=FIRST_YEAR.get(table.rpartition("_")[2], 1999), table=table)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with drafted(folder / f"{table}.xpt") as draft:
+            pooch.retrieve(url, known_hash=None, fname=draft.name, path=draft.parent)
+            # CDC answers for a moved file with a web page, which must not pass for the table.
+            read_xpt(draft.parent, table, header_only=True)
+    except (OSError, InputError) as error:  # a failed request is an OSError too
+        advice = (
+            "Try again to resume, or put CDC's .xpt files in a folder and read them from there."
+        )
+        if isinstance(error, OSError) and is_disk_full(error):
+            advice = DISK_FULL
+        raise InputError(
+            f"{table} could not be downloaded from {url} to {folder}. {advice}"
+        ) from error
 
 
 def read_xpt(folder: Path, table: str, *, header_only: bool = False) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from pydicom import Dataset, FileMetaDataset, uid
 from bonecore.errors import InputError
 from bonecore.imaging.phantom import phantom
 from bonecore.imaging.radiograph import PHANTOM_MAKER
+from bonecore.saving import write_whole
 
 SHEET = "patients.csv"
 USUAL_PATIENTS = 160
@@ -58,8 +59,8 @@ def write_phantoms(
         progress(done / count, "Drawing the phantoms")
         knee = patient["t_score"] + rng.normal(0, _KNEE_TO_DXA)
         film = phantom(int(rng.integers(1 << 31)), knee, spacing_mm=spacing_mm).image
-        (folder / f"{patient['id']}.dcm").write_bytes(_dicom(film.pixels, spacing_mm, patient))
-    patients.to_csv(folder / SHEET, index=False)
+        write_whole(folder / f"{patient['id']}.dcm", _dicom(film.pixels, spacing_mm, patient))
+    write_whole(folder / SHEET, patients.to_csv(index=False).encode())
 
 
 def _dicom(pixels: np.ndarray, spacing_mm: float, patient: pd.Series) -> bytes:

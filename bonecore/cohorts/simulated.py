@@ -13,7 +13,8 @@ from bonecore.clinical.derived import SOURCES
 from bonecore.clinical.variable import decode, encode
 from bonecore.cohorts.population import Population
 from bonecore.errors import InputError
-from bonecore.storage import pack, unpack, write_whole
+from bonecore.saving import write_whole
+from bonecore.storage import pack, unpack
 
 MAX_ROWS = 1_000_000
 _MARK = "simulated-"

@@ -14,16 +14,17 @@ from bonecore.errors import InputError
 from bonecore.imaging.radiograph import Radiograph
 from bonecore.imaging.reading import read_radiograph
 from bonecore.imaging.reading.formats import (
-    MAX_FILE_BYTES,
     SIGNATURE_BYTES,
     ZIP_SIGNATURES,
     check_file_size,
     identify,
     plainly,
 )
+from bonecore.storage import BOUNDED_METHODS, most_members, read_member
 
 MAX_FILES = 50_000
 MAX_ZIP_BYTES = 50_000_000_000
+MAX_UPLOADED_ZIP_BYTES = 5_000_000_000  # it is listed while a page waits
 
 # A file named like a film is listed even if its contents are not one, so that its loss is seen.
 _FILM_SUFFIXES = {".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".nrrd"}
@@ -46,7 +47,8 @@ class Film:
         if self.member is None:
             return read_radiograph(self.source, spacing_mm)
         with plainly(), _open(self.source) as file, zipfile.ZipFile(file) as archive:
-            data = archive.open(self.member).read(MAX_FILE_BYTES)
+            check_file_size((member := archive.getinfo(self.member)).file_size)
+            data = read_member(archive, member)
         return read_radiograph(data, spacing_mm)
 
 
@@ -68,6 +70,16 @@ def list_films(sources: Iterable[str | os.PathLike[str] | tuple[str, bytes]]) ->
         others = f"None of these {len(films)} files can be read. The first: " * (len(films) > 1)
         raise InputError(f"{others}{films[0].problem}")
     return films
+
+
+def check_zip_listing(zipped: bytes) -> None:
+    """Before it is opened, since a small upload can list millions of empty files."""
+    if most_members(zipped) > 4 * MAX_FILES:  # a PACS gives each film folders of its own
+        raise _too_many("zip")
+
+
+def _too_many(container: str) -> InputError:
+    return InputError(f"The {container} holds more than the limit of {MAX_FILES:,} files.")
 
 
 def _in_file(film: Film, *, named: bool = True) -> list[Film]:
@@ -93,17 +105,20 @@ def _in_folder(folder: Path) -> list[Film]:
 
 
 def _in_zip(outer: Film, file: IO[bytes]) -> list[Film]:
+    limit = MAX_ZIP_BYTES
+    if isinstance(outer.source, bytes):
+        check_zip_listing(outer.source)
+        limit = MAX_UPLOADED_ZIP_BYTES
     try:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise InputError("The zip is damaged or truncated. Download it again.") from None
     entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
-    if sum(entry.file_size for entry in entries.values()) > MAX_ZIP_BYTES:
-        raise InputError(f"The zip expands to over the limit of {MAX_ZIP_BYTES // 10**9} GB.")
+    if sum(entry.file_size for entry in entries.values()) > limit:
+        raise InputError(f"The zip expands to over the limit of {limit // 10**9} GB.")
     if any(entry.flag_bits & 1 for entry in entries.values()):
         raise InputError("The zip has a password. Extract it first.")
-    # zipfile bounds the memory that it expands into only for these two methods.
-    if {e.compress_type for e in entries.values()} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+    if {e.compress_type for e in entries.values()} - BOUNDED_METHODS:
         raise InputError("The zip uses a compression other than deflate. Extract it first.")
 
     films = []
@@ -121,7 +136,7 @@ def _in_zip(outer: Film, file: IO[bytes]) -> list[Film]:
 def _candidates(names: list[str], container: str) -> list[str]:
     """In order, without hidden files, a DICOMDIR, or the previews and logos beside one."""
     if len(names) > MAX_FILES:
-        raise InputError(f"The {container} holds more than the limit of {MAX_FILES:,} files.")
+        raise _too_many(container)
     paths = {name: PurePosixPath(name.replace("\\", "/").lower()) for name in sorted(names)}
     exports = {path.parent for path in paths.values() if path.name == "dicomdir"}
     return [

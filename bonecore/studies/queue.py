@@ -8,8 +8,8 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,13 +17,20 @@ from typing import Literal
 import msgspec
 from filelock import FileLock, Timeout
 
-from bonecore.errors import InputError
-from bonecore.storage import write_whole
+from bonecore.saving import (
+    DISK_FULL,
+    clear_drafts,
+    disk_errors,
+    drafted,
+    write_through,
+    write_whole,
+)
 
 Progress = Callable[[float, str], None]  # the share done, and what is being worked on
 Task = Callable[[Path, Progress], None]  # a module's own function, so that it can be imported
 WAITING, RUNNING = ".waiting", ".running"
 PROGRESS, END = "progress.json", "end.json"
+NO_ROOM = "disk-full"  # an empty file, which a disk with no room for END can still take
 
 _dispatching: set[Path] = set()
 _dispatching_lock = threading.Lock()
@@ -66,20 +73,25 @@ class Queue:
         ticket = Ticket(f"{task.__module__}:{task.__name__}", str(job))
         with disk_errors("The run could not be queued"):
             private_folder(self.folder)
-            for name in (PROGRESS, END):
-                (job / name).unlink(missing_ok=True)
-            write_whole(self._ticket(job, WAITING), msgspec.json.encode(ticket))
+            with drafted(self._ticket(job, WAITING)) as draft:
+                write_through(draft, msgspec.json.encode(ticket))
+                for name in (PROGRESS, END, NO_ROOM):
+                    (job / name).unlink(missing_ok=True)
         self._wake()
 
     def status(self, job: Path) -> Status:
         # Read in the order in which a job moves on, so that it cannot slip between two looks.
-        if (ticket := self._ticket(job, WAITING)) in (waiting := self._waiting()):
-            self._wake()  # the server that queued it may be gone
+        if waiting := self._waiting():
+            self._wake()  # the server that queued them may be gone
+        if (ticket := self._ticket(job, WAITING)) in waiting:
             running = any(self.folder.glob(f"*{RUNNING}"))
             return Status("waiting", ahead=waiting.index(ticket) + running)
         if self._ticket(job, RUNNING).exists() and self._at_work():
             return _read(job / PROGRESS) or Status("running", note="Starting")
-        return _read(job / END) or Status("interrupted")
+        no_room = (job / NO_ROOM).exists()
+        return _read(job / END) or (
+            Status("failed", note=DISK_FULL) if no_room else Status("interrupted")
+        )
 
     def cancel(self, job: Path) -> None:
         """A process stops as soon as its ticket is gone."""
@@ -157,10 +169,19 @@ def private_folder(folder: Path) -> None:
             part.mkdir(mode=0o700, exist_ok=True)
 
 
-@contextmanager
-def disk_errors(what: str) -> Iterator[None]:
-    """Such as a full disk, as a message."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{what}: {error.strerror or type(error).__name__}.") from error
+def create_job(job: Path, files: Mapping[str, bytes]) -> None:
+    """Its folder appears with all of these files, or not at all."""
+    private_folder(job.parent)
+    with drafted(job) as draft:
+        draft.mkdir(mode=0o700)
+        for name, data in files.items():
+            write_through(draft / name, data)
+
+
+def jobs_in(folder: Path) -> list[Path]:
+    """From the last name to the first. What a killed process left half saved there is removed."""
+    clear_drafts(folder)
+    jobs = sorted(folder.glob("[!.]*/"), reverse=True)
+    for job in jobs:
+        clear_drafts(job)
+    return jobs

@@ -11,7 +11,8 @@ from pathlib import Path
 import msgspec
 
 from bonecore.errors import InputError
-from bonecore.studies.queue import END, PROGRESS, RUNNING, Queue, Status, Ticket
+from bonecore.saving import disk_problem, is_disk_full
+from bonecore.studies.queue import END, NO_ROOM, PROGRESS, RUNNING, Queue, Status, Ticket
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 _NICENESS = 10  # so that the pages always get the processor first
@@ -51,7 +52,12 @@ def work_on(waiting: Path) -> None:
             return  # cancelled, or done by another server's process
         watch = _Watch(running, Path(ticket.job))
         watch.start()
-        _ending(ticket, watch).write(watch.job / END)
+        ending = _ending(ticket, watch)
+        try:
+            ending.write(watch.job / END)
+        except OSError as error:
+            if is_disk_full(error):
+                (watch.job / NO_ROOM).touch()
         running.unlink(missing_ok=True)
 
 
@@ -60,6 +66,8 @@ def _ending(ticket: Ticket, watch: _Watch) -> Status:
         pkgutil.resolve_name(ticket.task)(watch.job, watch.progress)
     except InputError as error:
         return Status("failed", note=str(error))
+    except OSError as error:
+        return Status("failed", note=disk_problem(error))
     except MemoryError:
         return Status("failed", note="It ran out of memory. Try fewer inputs or models.")
     except Exception as error:

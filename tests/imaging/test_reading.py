@@ -335,7 +335,7 @@ class TestListing:
         with pytest.raises(InputError, match=cause):
             list_films([("pacs.zip", data)])
 
-    @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_ZIP_BYTES"])
+    @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_UPLOADED_ZIP_BYTES"])
     def test_a_zip_past_a_limit_is_refused(self, monkeypatch, limit):
         monkeypatch.setattr(films, limit, 3)
         with pytest.raises(InputError, match="limit"):

@@ -19,6 +19,7 @@ from bonecore.imaging.reading.formats import (
     check_file_size,
     grey,
     inflate,
+    rationed,
 )
 from bonecore.imaging.reading.tags import number, scale, scanner, study_date, subject
 
@@ -59,13 +60,8 @@ def read(data: bytes) -> Radiograph:
 
 def parse(file: IO[bytes], *, with_pixels: bool) -> Dataset:
     """The data set, if its header is that of one radiograph within the limits."""
-    file.seek(0)
-    start = file.read(1024)
-    if uid.DeflatedExplicitVRLittleEndian.encode() in start:  # pydicom inflates without a limit
-        file.seek(_GROUP_LENGTH.stop + int.from_bytes(start[_GROUP_LENGTH], "little"))
-        check_file_size(len(inflate(file.read(MAX_FILE_BYTES), -zlib.MAX_WBITS)))
-    file.seek(0)
-    dataset = pydicom.dcmread(file, force=True, stop_before_pixels=not with_pixels)
+    plain = rationed(_inflated(file))
+    dataset = pydicom.dcmread(plain, force=True, stop_before_pixels=not with_pixels)
 
     kind = uid.UID(
         dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID", "")
@@ -81,6 +77,23 @@ def parse(file: IO[bytes], *, with_pixels: bool) -> Dataset:
     frames = int(number(dataset, "NumberOfFrames") or 1)
     check_dimensions(dataset.Columns, dataset.Rows, frames)
     return dataset
+
+
+def _inflated(file: IO[bytes]) -> IO[bytes]:
+    """A deflated file as a plain one, since pydicom inflates and parses without a limit."""
+    deflated, plain = (
+        syntax.encode()
+        for syntax in (uid.DeflatedExplicitVRLittleEndian, uid.ExplicitVRLittleEndian)
+    )
+    file.seek(0)
+    start = file.read(1024)
+    file.seek(0)
+    if deflated not in start:
+        return file
+    meta = file.read(_GROUP_LENGTH.stop + int.from_bytes(start[_GROUP_LENGTH], "little"))
+    contents = inflate(file.read(MAX_FILE_BYTES), -zlib.MAX_WBITS)
+    check_file_size(len(contents))
+    return BytesIO(meta.replace(deflated, plain.ljust(len(deflated), b"\0")) + contents)
 
 
 def _stored(dataset: Dataset) -> np.ndarray:

@@ -5,6 +5,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO, Any, cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from bonecore.imaging.radiograph import SPACING_RANGE_MM, Spacing
 
 MAX_PIXELS = 60_000_000
 MAX_FILE_BYTES = 500_000_000
+MAX_READS = 300_000  # for a file's tags, chunks or strips; a radiograph takes a few thousand
 MIN_SIDE = 16
 SIGNATURE_BYTES = 132
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
@@ -55,6 +57,24 @@ def plainly() -> Iterator[None]:
             "The file is damaged or truncated, so its image cannot be decoded. "
             "Copy or export it again."
         ) from None
+
+
+def rationed(file: IO[bytes]) -> IO[bytes]:
+    """The file, ending after `MAX_READS`. A parser takes minutes to step through the zeros that an
+    interrupted copy leaves, a few bytes at a time."""
+    return cast("IO[bytes]", _Rationed(file))
+
+
+class _Rationed:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._left = file, MAX_READS
+
+    def read(self, size: int = -1) -> bytes:
+        self._left -= 1
+        return self._file.read(size) if self._left >= 0 else b""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
 
 
 def check_file_size(size: int) -> None:

@@ -1,19 +1,23 @@
 """PNG, JPEG, TIFF and BMP. Their dots per inch describe a printout, so they carry no scale."""
 
 from io import BytesIO
+from itertools import islice
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, TiffImagePlugin
 
 from bonecore.imaging.radiograph import Radiograph
-from bonecore.imaging.reading.formats import check_dimensions, grey, too_many_pixels
+from bonecore.imaging.reading.formats import check_dimensions, grey, rationed, too_many_pixels
 
 _WHITE_IS_ZERO = 0
+_MOST_PAGES_COUNTED = 2000
 
 
 def read(data: bytes) -> Radiograph:
+    # Pillow decodes a run-length BMP's very pixels a byte at a time.
+    file = BytesIO(data) if data.startswith(b"BM") else rationed(BytesIO(data))
     try:
-        picture = Image.open(BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP"))
+        picture = Image.open(file, formats=("PNG", "JPEG", "TIFF", "BMP"))
     except Image.DecompressionBombError:
         raise too_many_pixels("far too large") from None
     tiff = isinstance(picture, TiffImagePlugin.TiffImageFile)
@@ -39,6 +43,6 @@ def read(data: bytes) -> Radiograph:
 
 def _full_size_pages(picture: Image.Image) -> int:
     """A scanner's thumbnail page does not make a TIFF a stack."""
-    sizes = [page.size for page in ImageSequence.Iterator(picture)]
+    sizes = [page.size for page in islice(ImageSequence.Iterator(picture), _MOST_PAGES_COUNTED)]
     picture.seek(0)
     return sizes.count(sizes[0])

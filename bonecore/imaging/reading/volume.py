@@ -13,12 +13,14 @@ from bonecore.imaging.radiograph import Placement, Radiograph
 from bonecore.imaging.reading.formats import check_dimensions, grey, inflate, plausible_spacing
 
 _COLOUR_KINDS = {"vector", "RGB-color", "RGBA-color", "3-color", "4-color"}
+_MAX_HEADER_BYTES = 200_000
 _MM_PER_UNIT = {"cm": 10, "m": 1000, "um": 0.001, "microns": 0.001}
 
 
 def read(data: bytes) -> Radiograph:
     file = BytesIO(data)
-    header = nrrd.read_header(file)
+    header = nrrd.read_header(start := BytesIO(data[:_MAX_HEADER_BYTES]))
+    file.seek(start.tell())
     if "data file" in header or "datafile" in header:
         raise InputError("This NRRD header keeps its pixels in another file. Save it as one .nrrd.")
     colour = header.get("kinds", [""])[0] in _COLOUR_KINDS

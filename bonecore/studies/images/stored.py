@@ -1,7 +1,7 @@
 """An image study's folder in a workspace, and the two jobs that the queue runs in it."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import pandas as pd
 
 from bonecore.errors import InputError
-from bonecore.imaging.films import list_films
-from bonecore.storage import pack, unpack, write_whole
+from bonecore.imaging.films import check_zip_listing, list_films
+from bonecore.saving import disk_errors, write_whole
+from bonecore.storage import pack, unpack
 from bonecore.studies.images.settings import Analysis, Intake
 from bonecore.studies.images.survey import Survey, survey_films
 from bonecore.studies.images.worklist import FEWEST_PAIRS, Worklist
-from bonecore.studies.queue import Progress, disk_errors, private_folder
+from bonecore.studies.queue import Progress, create_job, jobs_in
 from bonecore.studies.workspace import Study, Workspace, checked_name, new_id, stored_columns
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class ImageStudy:
     @classmethod
     def all_in(cls, workspace: Workspace) -> list[Self]:
         """The newest first."""
-        return [cls(path) for path in sorted(workspace.folder.glob("images/*/"), reverse=True)]
+        return [cls(path) for path in jobs_in(workspace.folder / "images")]
 
     @classmethod
     def start(
@@ -61,13 +62,14 @@ class ImageStudy:
         setup = Setup(
             checked_name(title), started, str(source.absolute()) if source else None, intake
         )
+        contents = {"table.zip": stored_columns(table), _SETUP: setup}
+        files = {name: pack(content, version=FORMAT_VERSION) for name, content in contents.items()}
+        if isinstance(films, bytes):
+            check_zip_listing(films)
+            files[_UPLOAD] = films
         try:
             with disk_errors("The study could not be saved"):
-                private_folder(study.folder)
-                if isinstance(films, bytes):
-                    write_whole(study.folder / _UPLOAD, films)
-            study._store("table.zip", stored_columns(table))
-            study._store(_SETUP, setup)
+                create_job(study.folder, files)
             study.survey_again(workspace)
         except InputError:
             shutil.rmtree(study.folder, ignore_errors=True)
@@ -89,10 +91,13 @@ class ImageStudy:
             return (self.folder / _RESULT).stat().st_mtime_ns
 
     def setup(self) -> Setup:
-        return self._load(_SETUP, Setup)
+        setup = self._load(_SETUP, Setup)
+        return replace(setup, source=setup.source and self._moved(setup.source))
 
     def survey(self) -> Survey:
-        return self._load(_SURVEY, Survey)
+        survey = self._load(_SURVEY, Survey)
+        films = (replace(film, file=self._moved(film.file)) for film in survey.films)
+        return replace(survey, films=tuple(films))
 
     def analysis(self) -> Analysis | None:
         """That of the last run."""
@@ -132,6 +137,11 @@ class ImageStudy:
     def delete(self, workspace: Workspace) -> None:
         """Films in a folder of the user's stay where they are."""
         workspace.delete(Study(self.folder))
+
+    def _moved(self, path: str) -> str:
+        """Films kept in the study's folder move with it, as when a backup is restored elsewhere."""
+        _, within, rest = path.partition(self.folder.name)
+        return f"{self.folder}{rest}" if within else path
 
     def _store(self, name: str, content: object) -> None:
         with disk_errors("The study could not be saved"):
