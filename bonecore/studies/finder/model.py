@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from bonecore.imaging.finder.geometry import CLOSE_UP_SIDE
 from bonecore.imaging.finder.network import MAPS, VIEWS
+from bonecore.saving import write_whole
 
 _BACKBONE = "timm/resnet18.a1_in1k"  # Apache 2.0
 
@@ -91,4 +92,4 @@ class Model(nn.Module):
             tensor.CopyFrom(onnx.numpy_helper.from_array(half, f"{name}.half"))
             widen = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
             model.graph.node.insert(0, widen)
-        onnx.save(model, path)
+        write_whole(path, model.SerializeToString())
