@@ -21,19 +21,35 @@ def chromium_path() -> str | None:
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serve(
-    command: Sequence[str] = DASHBOARD, *, cwd: Path = ROOT, env: Mapping[str, str] | None = None
+    command: Sequence[str] = DASHBOARD,
+    *,
+    options: Sequence[str] = (),
+    cwd: Path = ROOT,
+    env: Mapping[str, str] | None = None,
 ) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     """Run a command that takes a port as its last argument. Gives its URL and its process."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
+    with running([*command, str(port), *options], port, cwd=cwd, env=env) as process:
+        yield f"http://127.0.0.1:{port}", process
+
+
+@contextmanager
+def running(
+    command: Sequence[str], port: int, *, cwd: Path = ROOT, env: Mapping[str, str] | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
     process = subprocess.Popen(
-        [*command, str(port)], cwd=cwd, env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL
+        command, cwd=cwd, env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL
     )
     try:
         _wait_for(port, process)
-        yield f"http://127.0.0.1:{port}", process
+        yield process
     finally:
         process.kill()
         process.wait()

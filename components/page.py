@@ -8,9 +8,10 @@ from typing import Any
 
 import streamlit as st
 
+from bonecore.access import Access
 from bonecore.errors import InputError
+from components.access import access, is_demo, is_let_in, show_account, show_demo_notice, show_door
 from components.text import plain
-from components.warm_up import use_one_blas_thread, warm_up
 
 ROOT = Path(__file__).parents[1]
 ASSETS = ROOT / "assets"
@@ -30,22 +31,25 @@ _navigated = ContextVar("navigated", default=False)
 
 
 def run_app() -> None:
-    use_one_blas_thread()
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "style.css")
     page = _navigation()
+    if not is_let_in():
+        show_door()
+        return
+    if is_demo():
+        show_demo_notice()
     token = _navigated.set(True)
     try:
         with input_errors():
             page.run()
     finally:
         _navigated.reset(token)
-    warm_up()
 
 
 def start_page() -> None:
-    """Streamlit skips app.py and runs a page's file if its link is the first one opened."""
+    """Nothing of a page is shown unless app.py has run first, and has let the user in."""
     if not _navigated.get():
         _navigation()
         st.rerun()
@@ -70,4 +74,10 @@ def _navigation() -> Any:
         st.Page(page_path(name), title=title, icon=f":material/{icon}:", default=name == "home")
         for name, title, icon in _PAGES
     ]
-    return st.navigation(pages, position="top")
+    if access() is Access.SIGN_IN:
+        pages.append(
+            st.Page(
+                show_account, title="Account", icon=":material/account_circle:", url_path="account"
+            )
+        )
+    return st.navigation(pages, position="top" if is_let_in() else "hidden")

@@ -1,31 +1,60 @@
 """The workspace of whoever has this tab open, and what the tab has read from it."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bonecore.errors import InputError
-from bonecore.studies.workspace import Study, Workspace
+from bonecore.studies.demo import DemoWorkspace
+from bonecore.studies.workspace import About, Study, Workspace
+from components.access import current_user, is_demo
+from components.page import input_errors
 
 if TYPE_CHECKING:
+    from bonecore.studies.images.stored import Setup
     from bonecore.studies.result import StudyResult
 
 T = TypeVar("T")
-_OPEN_STUDY = "workspace_study"
+_OPEN_STUDY, _DEMO = "workspace_study", "workspace_demo"
 
 
-def current_workspace() -> Workspace:
-    """The only way by which a page reaches the disk."""
-    return Workspace.of()
+def current_workspace() -> Workspace | DemoWorkspace:
+    if is_demo():
+        return st.session_state.setdefault(_DEMO, DemoWorkspace())
+    return workspace_on_disk()
 
 
-def study_title(study: Study) -> str:
+def workspace_on_disk() -> Workspace:
+    """The only way by which a page stores anything."""
+    if is_demo():
+        raise InputError(
+            "This keeps files on disk, and the demo stores nothing. It is there when you run "
+            "BoneCore on your own computer."
+        )
+    return Workspace.of(current_user())
+
+
+def study_title(about: Callable[[], "About | Setup"], folder: Path) -> str:
     try:
-        about = study.about()
+        found = about()
     except InputError:
-        return f"Unreadable study {study.id}"
-    return f"{about.title} · {about.started:%d %b %Y, %H:%M:%S}"
+        return f"Unreadable study {folder.name}"
+    return f"{found.title} · {found.started:%d %b %Y, %H:%M:%S}"
+
+
+def delete_button(
+    bar: DeltaGenerator, what: str, cost: str, delete: Callable[[], None], *, key: str
+) -> None:
+    """It asks first, and says the `cost`."""
+    with bar.popover("Delete", icon=":material/delete:", key=f"delete_{key}"), input_errors():
+        st.write(cost)
+        if st.button(f"Delete this {what}", type="primary"):
+            delete()
+            forget_study()
+            st.rerun()
 
 
 def study_result(study: Study) -> "StudyResult":

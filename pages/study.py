@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.access import is_demo
 from components.page import start_page
 from components.study.external import show_validation
 from components.study.handover import IMAGES, NEW, SAVED, STUDIES, VALIDATE, VIEW, arrive
@@ -26,6 +27,8 @@ _VIEWS = {
     SAVED: show_saved_models,
     VALIDATE: show_validation,
 }
+if is_demo():
+    del _VIEWS[IMAGES]  # an image study lives on disk
 arrive()
 if VIEW not in st.session_state:
     # After a reload, whoever has a study is most likely back to see how it is doing.

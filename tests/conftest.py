@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import time
 import uuid
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+expect.set_options(timeout=90_000)
 
 # Test processes run side by side, and spare threads would only spin.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -27,6 +29,13 @@ def require(present, reason):
     """Skip where something optional is absent, except in CI, which must run every test."""
     if not present:
         (pytest.fail if os.environ.get("BONECORE_REQUIRE_ALL") else pytest.skip)(reason)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.1)
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +79,6 @@ def page(browser):
     """A new tab on a laptop's screen."""
     with browser.new_context(viewport=dashboard.LAPTOP) as context:
         context.set_default_timeout(90_000)
-        expect.set_options(timeout=90_000)
         yield context.new_page()
 
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 LONGEST_NAME = 80
-_ABOUT, _TABLE, _RESULT = "about.zip", "table.zip", "result.zip"
+_ABOUT, _TABLE, RESULT = "about.zip", "table.zip", "result.zip"
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Study:
 
     @property
     def finished(self) -> bool:
-        return (self.folder / _RESULT).exists()
+        return (self.folder / RESULT).exists()
 
     def about(self) -> About:
         return unpack(self._read(_ABOUT), About, version=FORMAT_VERSION, name="This study")
@@ -93,7 +93,7 @@ class Study:
     def result(self) -> "StudyResult":
         from bonecore.studies.result import read_result
 
-        return read_result(self._read(_RESULT), "This study's result")
+        return read_result(self._read(RESULT), "This study's result")
 
     def _read(self, name: str) -> bytes:
         with disk_errors("This study could not be read"):
@@ -126,13 +126,13 @@ class Workspace:
         return [Study(folder) for folder in sorted(self.folder.glob("studies/*/"), reverse=True)]
 
     def start(self, title: str, table: pd.DataFrame, settings: Settings, origin: Origin) -> Study:
-        about = About(checked_name(title), datetime.now().astimezone(), origin, settings)
+        files = study_files(title, table, settings, origin)
         study = Study(self.folder / "studies" / new_id())
         try:
             with disk_errors("The study could not be saved"):
                 private_folder(study.folder)
-                for name, content in ((_ABOUT, about), (_TABLE, stored_columns(table))):
-                    write_whole(study.folder / name, pack(content, version=FORMAT_VERSION))
+                for name, data in files.items():
+                    write_whole(study.folder / name, data)
             self.restart(study)
         except InputError:
             shutil.rmtree(study.folder, ignore_errors=True)
@@ -166,12 +166,23 @@ class Workspace:
         return path
 
     def load(self, bundle: Path) -> Model:
+        return read_bundle(self.read(bundle), bundle.name)
+
+    def read(self, bundle: Path) -> bytes:
         with disk_errors(f"{bundle.name} could not be read"):
-            return read_bundle(bundle.read_bytes(), bundle.name)
+            return bundle.read_bytes()
 
     def delete_bundle(self, bundle: Path) -> None:
         with disk_errors("The model could not be deleted"):
             bundle.unlink(missing_ok=True)
+
+
+def study_files(
+    title: str, table: pd.DataFrame, settings: Settings, origin: Origin
+) -> dict[str, bytes]:
+    about = About(checked_name(title), datetime.now().astimezone(), origin, settings)
+    contents = {_ABOUT: about, _TABLE: stored_columns(table)}
+    return {name: pack(content, version=FORMAT_VERSION) for name, content in contents.items()}
 
 
 def run_stored(folder: Path, progress: Progress) -> None:
@@ -182,7 +193,7 @@ def run_stored(folder: Path, progress: Progress) -> None:
     study = Study(folder)
     result = run_study(study.table(), study.about().settings, progress)
     with disk_errors("The result could not be saved"):
-        write_whole(folder / _RESULT, result_bytes(result))
+        write_whole(folder / RESULT, result_bytes(result))
 
 
 def stored_columns(table: pd.DataFrame) -> list[_Column]:

@@ -13,6 +13,7 @@ from bonecore.cohorts.simulated import are_simulated, simulated_cohort
 from bonecore.errors import InputError
 from bonecore.reports.cohort.scored import HeldOut, studied_rows
 from bonecore.studies.workspace import Origin, Study
+from components.access import is_demo, may_name_server_paths
 from components.page import input_errors, page_path
 from components.table_input import imported_table, table_input, table_name
 from components.text import plain
@@ -48,7 +49,7 @@ def choose_study() -> tuple[Source, Model] | None:
     if not studies:
         st.page_link(page_path("study"), label="No study has finished yet. Start one.")
         return None
-    titles = {name: study_title(study) for name, study in studies.items()}
+    titles = {name: study_title(study.about, study.folder) for name, study in studies.items()}
     name = st.selectbox(
         "Study", titles, format_func=titles.__getitem__, key="cohort_study", persist_state="session"
     )
@@ -116,15 +117,19 @@ def _ask_for_nhanes() -> None:
         st.session_state[_ASKED] = folder
 
     st.write("US adults of 40 or more who had DXA between 2005 and 2014, from CDC's public files.")
+    if is_demo():
+        st.caption(
+            "The demo stores no downloads. **Training data** shows these people in aggregate."
+        )
+        return
     online, offline = st.columns(2, gap="large")
     with online.container(border=True):
         st.caption("Files that have arrived are kept, so a stopped download resumes.")
         st.button("Download from CDC", type="primary", on_click=ask, args=(lambda: None,))
-    with offline.form("cohort_nhanes_form"):
-        st.text_input(
-            "Or a folder of its .xpt files, on the computer running BoneCore", key=_FOLDER
-        )
-        st.form_submit_button("Read the folder", on_click=ask, args=(_typed_folder,))
+    if may_name_server_paths():
+        with offline.form("cohort_nhanes_form"):
+            st.text_input("Or a folder of its .xpt files on this computer", key=_FOLDER)
+            st.form_submit_button("Read the folder", on_click=ask, args=(_typed_folder,))
     if folder := st.session_state.pop(_ASKED, None):
         _fetch_nhanes(folder())
         st.rerun()

@@ -12,7 +12,7 @@ from bonecore.studies.images.survey import Survey
 from bonecore.studies.settings import LABEL_METHODS
 from components.study.handover import IMAGES, go_to
 from components.study.source import column_label
-from components.workspace import current_workspace, forget_study
+from components.workspace import forget_study, workspace_on_disk
 
 _GOOD_ICC = 0.75
 
@@ -74,6 +74,6 @@ def show_analysis(study: ImageStudy, survey: Survey) -> None:
                 folds=folds,
                 repeats=repeats,
             )
-            study.run(current_workspace(), analysis)
+            study.run(workspace_on_disk(), analysis)
             forget_study()
             go_to(IMAGES, {})

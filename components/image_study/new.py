@@ -14,13 +14,14 @@ from bonecore.studies.images.sheet import column_uses, columns_needed, outcome_c
 from bonecore.studies.images.stored import ImageStudy
 from bonecore.studies.outcome import is_t_score
 from bonecore.studies.workspace import LONGEST_NAME
+from components.access import may_name_server_paths
 from components.image_study.steps import OPEN
 from components.study.handover import IMAGES, go_to
 from components.study.source import column_label
 from components.table_input import forget_table, table_input
 from components.text import plain
 from components.uploads import take_upload
-from components.workspace import current_workspace
+from components.workspace import workspace_on_disk
 
 _SHEET = "image_sheet"
 
@@ -33,8 +34,7 @@ def show_new() -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        # Someone who had to sign in is not at this computer, and has no business in its folders.
-        folder = "" if current_workspace().user else st.text_input("Folder or zip on this computer")
+        folder = st.text_input("Folder or zip on this computer") if may_name_server_paths() else ""
         upload = st.file_uploader(
             "A zip of films to upload", max_upload_size=MAX_FILE_BYTES // 10**6
         )
@@ -89,7 +89,7 @@ def _start(
     intake: Intake,
     upload: UploadedFile | None = None,
 ) -> None:
-    study = ImageStudy.start(current_workspace(), title, films, table, intake)
+    study = ImageStudy.start(workspace_on_disk(), title, films, table, intake)
     forget_table(_SHEET)
     if upload:
         take_upload(upload)  # only now, so that a refusal costs no second upload

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from bonecore.errors import InputError
 from bonecore.studies.images.stored import ImageStudy
 from bonecore.studies.images.survey import Survey
 from bonecore.studies.workspace import Study
@@ -15,11 +14,11 @@ from components.page import input_errors
 from components.study.choices import in_fields
 from components.study.runs import show_progress
 from components.text import plain
-from components.workspace import current_workspace, forget_study, kept_with
+from components.workspace import delete_button, kept_with, study_title, workspace_on_disk
 
 
 def show_image_studies() -> None:
-    workspace = current_workspace()
+    workspace = workspace_on_disk()
     studies = {study.folder.name: study for study in ImageStudy.all_in(workspace)}
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     chosen = NEW
@@ -37,12 +36,8 @@ def show_image_studies() -> None:
             return show_new()
         study = studies[chosen]
         steps = bar.container(width="content")
-        with bar.popover("Delete", icon=":material/delete:", key=f"drop_{chosen}"), input_errors():
-            st.write("Its sheet, ROI list and results go for good. Saved models and folders stay.")
-            if st.button("Delete this study", type="primary"):
-                study.delete(workspace)
-                forget_study()
-                st.rerun()
+        cost = "Its sheet, ROI list and results go for good. Saved models and folders stay."
+        delete_button(bar, "study", cost, lambda: study.delete(workspace), key=chosen)
 
         status = workspace.queue.status(study.folder)
         if status.active:
@@ -77,8 +72,4 @@ def _show_step(step: str, study: ImageStudy, survey: Survey) -> None:
 
 
 def _title(study: ImageStudy) -> str:
-    try:
-        setup = study.setup()
-    except InputError:
-        return f"Unreadable study {study.folder.name}"
-    return f"{setup.title} · {setup.started:%d %b %Y, %H:%M:%S}"
+    return study_title(study.setup, study.folder)

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from bonecore.studies import demo
 from bonecore.studies.settings import Settings
 from bonecore.studies.workspace import LONGEST_NAME
+from components.access import is_demo
 from components.study.choices import choose_settings, settings_errors, show_guards
 from components.study.handover import NEW_TABLE, STUDIES, STUDY, Given, go_to
 from components.study.source import choose_table, column_label, forget_work, settled, worked_out
@@ -12,6 +14,8 @@ from components.text import plain
 from components.workspace import current_workspace
 
 _INPUTS_NAMED = 30
+_STORED = "Nothing is stored until you start the study."
+_DEMO_LIMITS = f"The demo takes up to {demo.MOST_ROWS:,} rows, and studies of under a minute."
 
 
 def show_new_study() -> None:
@@ -23,9 +27,11 @@ def show_new_study() -> None:
             st.caption(
                 "Train and cross-validate models on your own patients, by the default protocol or "
                 "a paper's. The table needs 40 rows or more and an outcome of two or three "
-                "classes, or a T-score. Nothing is stored until you start the study."
+                "classes, or a T-score. " + (_DEMO_LIMITS if is_demo() else _STORED)
             )
         return
+    if is_demo():
+        demo.check_table(table.patients)
     if (imported := imported_table(NEW_TABLE)) and imported.unused:
         st.caption(
             'The "unused" columns are new to BoneCore, and a study can use them as they are.'
@@ -49,6 +55,8 @@ def _show_plan(table: Given, settings: Settings) -> None:
     plan = worked_out(
         NEW_TABLE, table.patients, settings, lambda: plan_study(table.patients, settings)
     )
+    if is_demo():
+        demo.check_plan(plan)
     cohort, outcome = plan.cohort, plan.cohort.outcome
     y = cohort.y[cohort.counted]
     counts = ", ".join(f"{(y == code).sum():,} {name}" for code, name in enumerate(outcome.classes))
@@ -61,9 +69,8 @@ def _show_plan(table: Given, settings: Settings) -> None:
             usual = f"{column_label(outcome.column)} in {table.origin.name}"[:LONGEST_NAME]
             title = st.text_input("Name of the study", max_chars=LONGEST_NAME, placeholder=usual)
             start = st.button("Start the study", type="primary", icon=":material/play_arrow:")
-        st.caption(
-            "It runs in the background, and keeps the table in your workspace until deleted."
-        )
+        kept = "this tab until you close it" if is_demo() else "your workspace until deleted"
+        st.caption(f"It runs in the background, and keeps the table in {kept}.")
         if start:
             study = current_workspace().start(
                 title.strip() or usual, table.patients, settings, table.origin

@@ -4,11 +4,11 @@ import streamlit as st
 
 from bonecore.studies.queue import Status
 from bonecore.studies.workspace import Study
-from components.page import input_errors
+from components.access import is_demo
 from components.study.choices import settings_errors
 from components.study.handover import NEW, STUDY, go_to
 from components.text import plain
-from components.workspace import current_workspace, forget_study, study_title
+from components.workspace import current_workspace, delete_button, study_title
 
 _ENDINGS = {
     "cancelled": "This study was cancelled.",
@@ -31,7 +31,7 @@ def show_studies() -> None:
     chosen = bar.selectbox(
         "Study",
         studies,
-        format_func=lambda name: study_title(studies[name]),
+        format_func=lambda name: study_title(studies[name].about, studies[name].folder),
         key=STUDY,
         persist_state="session",
     )
@@ -45,12 +45,8 @@ def show_studies() -> None:
             show_results(study, bar)
         else:
             _show_ending(study, status)
-    with bar.popover("Delete", icon=":material/delete:", key=f"delete_{study.id}"), input_errors():
-        st.write("Its table and results go for good. Models saved from it stay.")
-        if st.button("Delete this study", type="primary"):
-            workspace.delete(study)
-            forget_study()
-            st.rerun()
+    cost = "Its table and results go for good. Models saved from it stay."
+    delete_button(bar, "study", cost, lambda: workspace.delete(study), key=study.id)
 
 
 @st.fragment(run_every=1)
@@ -64,7 +60,7 @@ def show_progress(study: Study) -> None:
     else:
         text = f"Waiting its turn, with {status.ahead} ahead" if status.ahead else "Starting"
     st.progress(status.share, plain(text))
-    st.caption("It goes on if you leave this page or close the tab.")
+    st.caption(f"It goes on if you leave this page{'' if is_demo() else ' or close the tab'}.")
     if st.button("Cancel", icon=":material/stop:"):
         workspace.queue.cancel(study.folder)
         st.rerun()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -19,7 +20,7 @@ from components.page import input_errors, page_path
 from components.score import patient_bar, score_patient
 from components.study.handover import BUNDLE, SAVED, STUDIES, VALIDATE, VALIDATED, go_to
 from components.text import plain
-from components.workspace import current_workspace
+from components.workspace import current_workspace, delete_button
 
 
 def save_form(usual: str, make: Callable[[str], Model], *, key: str, action: str = "Save") -> None:
@@ -62,13 +63,13 @@ def show_saved_models() -> None:
         _show_model(model)
     else:
         st.error(plain(model), icon=":material/error:")
-    with bar.popover("Delete", icon=":material/delete:", key=f"delete_{chosen}"), input_errors():
-        st.write("The bundle goes for good, from every page.")
-        if st.button("Delete this model", type="primary"):
-            current_workspace().delete_bundle(path)
-            if state.current_model() is model:
-                state.choose_model(load_model())
-            st.rerun()
+
+    def delete() -> None:
+        current_workspace().delete_bundle(path)
+        if state.current_model() is model:
+            state.choose_model(load_model())
+
+    delete_button(bar, "model", "The bundle goes for good, from every page.", delete, key=chosen)
 
 
 def _actions(path: Path, model: Model) -> None:
@@ -77,7 +78,7 @@ def _actions(path: Path, model: Model) -> None:
     name = "-".join(re.findall(r"\w+", model.name)) or "model"
     st.download_button(
         "Download",
-        path.read_bytes,
+        partial(current_workspace().read, path),
         file_name=f"{name}{SUFFIX}",
         on_click="ignore",
         icon=":material/download:",

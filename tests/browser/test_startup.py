@@ -5,10 +5,9 @@ import sys
 import zipfile
 
 import psutil
-import pytest
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import ROOT, serve, settle
+from benchmarks.dashboard import ROOT, free_port, serve, settle
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem != "home")
 
@@ -25,12 +24,27 @@ def assert_whole(page):
     assert len(page.get_by_test_id("stMain").inner_text()) > 50
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_works_as_the_first_url_opened(page, name):
+def test_each_page_opens_by_its_link_even_as_the_first_after_a_start(page):
     with serve() as (url, _):
-        page.goto(f"{url}/{name}")
-        assert_whole(page)
-        assert page.url == f"{url}/{name}"
+        for name in PAGES:
+            page.goto(f"{url}/{name}")
+            assert_whole(page)
+            assert page.url == f"{url}/{name}"
+
+
+def test_another_computer_is_turned_away_even_through_a_proxy(server, page):
+    def status(client):
+        return page.request.get(server, headers={"X-Forwarded-For": client}).status
+
+    assert (status("127.0.0.1"), status("192.0.2.7")) == (200, 403)
+
+
+def test_plain_streamlit_refuses_the_network_too():
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.address=0.0.0.0"]
+    command += ["--server.headless=true", f"--server.port={free_port()}"]
+    ended = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 2
+    assert ended.stderr.startswith("bonecore: Listening on 0.0.0.0 would open")
 
 
 def test_plain_streamlit_from_another_folder_stays_on_this_machine(page, tmp_path):
