@@ -11,15 +11,15 @@ def add_outcome_arguments(parser: argparse.ArgumentParser) -> None:
     add("--outcome", required=True, metavar="COLUMN", help="two or three classes, or a T-score")
     add("--event", metavar="CLASS", help="the class to predict, where that is not plain")
     add("--patient", metavar="COLUMN", help="tells patients apart; found if not named")
-    add_label_arguments(parser)
+    add_label_arguments(parser, "not-bone-status")
 
 
-def add_label_arguments(parser: argparse.ArgumentParser) -> None:
+def add_label_arguments(parser: argparse.ArgumentParser, *more: str) -> None:
     add = parser.add_argument
     add(
         "--labels",
         type=lambda text: "DXA" if text.lower() == "dxa" else text.lower(),
-        choices=("DXA", "ultrasound", "other"),
+        choices=("DXA", "ultrasound", "other", *more),
         help="how the outcome was measured; a bone status model counts only with DXA",
     )
     add("--labels-note", default="", metavar="TEXT", help="sites, scanner and reference")

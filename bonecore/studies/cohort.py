@@ -19,7 +19,9 @@ _AGE_BANDS = {0: "49 or less", 50: "50-64", 65: "65-74", 75: "75 or more"}
 
 @dataclass(frozen=True)
 class Guard:
-    kind: Literal["leak", "unusable", "treatment", "repeats", "rows", "cells", "size", "model"]
+    kind: Literal[
+        "leak", "labels", "unusable", "treatment", "repeats", "rows", "cells", "size", "model"
+    ]
     message: str
     columns: tuple[str, ...] = ()
 

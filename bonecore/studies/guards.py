@@ -18,7 +18,7 @@ from bonecore.studies.columns import column_named, listed, read_columns, spellin
 from bonecore.studies.inputs import choose_inputs
 from bonecore.studies.leaks import follows_density, is_identifier, leaks
 from bonecore.studies.outcome import UNKNOWN, Outcome, is_t_score, read_outcome, t_scores
-from bonecore.studies.settings import Settings
+from bonecore.studies.settings import NOT_BONE_STATUS, Settings
 from bonecore.validation.sample_size import riley_minimum
 
 FEWEST_PATIENTS = 40
@@ -57,6 +57,9 @@ def guarded(table: pd.DataFrame, settings: Settings, rules: Rules) -> Cohort:
     variables = [columns.variables[name] for name in others]
     leaking = leaks(others, variables, outcome, y)
     of_density = follows_density(others, variables, outcome, y)
+    if not of_density and _may_be_bone_status(outcome, settings):
+        of_density = True
+        guards += _doubt_about(outcome, settings)
     leaking |= dict.fromkeys(("id", *identifiers, *keys), "it is an identifier")
     choice = choose_inputs(table, columns, column, leaking, settings, rules.keep_treatments)
     guards += choice.guards
@@ -106,6 +109,8 @@ def labels_of(table: pd.DataFrame, outcome: Outcome, y: np.ndarray, settings: Se
     """DXA only on the user's word, the header's, or that of T-scores at the hip or spine."""
     source = f'The table\'s column "{outcome.column}"'
     note = f" {settings.labels_note}".rstrip()
+    if settings.labels == "not-bone-status":
+        return Labels("other", f"{source}, which is not bone status.{note}")
     if settings.labels:
         how = "" if settings.labels == "other" else f", measured by {settings.labels}"
         return Labels(settings.labels, f"{source}{how}.{note}")
@@ -122,6 +127,20 @@ def labels_of(table: pd.DataFrame, outcome: Outcome, y: np.ndarray, settings: Se
 def dropped(rows: np.ndarray, why: str) -> Iterator[Guard]:
     if rows.any():
         yield Guard("rows", f"Left out {rows.sum():,} of {len(rows):,} rows: {why}.")
+
+
+def _may_be_bone_status(outcome: Outcome, settings: Settings) -> bool:
+    """Until it is shown to be something else, so that a bare name cannot escape the DXA rule."""
+    return not outcome.is_something_else and settings.labels != NOT_BONE_STATUS
+
+
+def _doubt_about(outcome: Outcome, settings: Settings) -> Iterator[Guard]:
+    if not outcome.is_about_density and settings.labels in (None, "other"):
+        yield Guard(
+            "labels",
+            f'"{outcome.column}" may be bone status, of which a model counts only if it came from '
+            f"DXA. If it did, or is something else, say so: --labels DXA or {NOT_BONE_STATUS}.",
+        )
 
 
 def _with_derived(table: pd.DataFrame, wanted: Collection[str]) -> pd.DataFrame:

@@ -17,6 +17,10 @@ UNKNOWN = -1
 _STATUS = vocabulary(CATALOGUE["bone_status"])
 _NEGATION = re.compile(r"(no|non|not|without)\b|non(?=osteo|fract)")
 _NO_EVENT = ("normal", "control", "controls", "healthy", "none")
+# Words that show an outcome to be something other than bone status.
+_OTHER_OUTCOME = re.compile(
+    r"fract|arthr[io]|\b(fx|broke|broken|falls?|fell|death|died|mortality)\b|\bknee hip$"
+)
 _ORDERS = (
     ("no", "yes"),
     ("0", "1", "2"),
@@ -52,6 +56,13 @@ class Outcome:
     @property
     def is_about_density(self) -> bool:
         return names_density(self.column, *self.classes)
+
+    @property
+    def is_something_else(self) -> bool:
+        """Whether its names rule bone status out. Those of "Group", with 0 and 1, do not."""
+        known = CATALOGUE.get(self.column)
+        named = _OTHER_OUTCOME.search(words(" ".join((self.column, *self.classes))))
+        return not self.is_about_density and bool(named or (known and known.role != "density"))
 
 
 def read_outcome(

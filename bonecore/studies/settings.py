@@ -8,6 +8,8 @@ from bonecore.errors import InputError
 from bonecore.models.registry import IMPUTERS, SAMPLERS, kind_named
 
 LABEL_METHODS = ("DXA", "ultrasound", "other")
+NOT_BONE_STATUS = "not-bone-status"
+TABLE_LABELS = (*LABEL_METHODS, NOT_BONE_STATUS)
 _LIMITS = {"folds": (2, 20), "repeats": (1, 100), "seed": (0, 1_000_000_000)}
 _OPTIONS = {"kinds": "model", "labels_note": "labels-note"}  # where the command's name differs
 
@@ -29,14 +31,15 @@ class Settings:
     imputer: str | None = None
     sampler: str | None = None
     without: str | None = None  # COLUMN=VALUE: a subgroup that the patellar preset reruns without
-    labels: Literal["DXA", "ultrasound", "other"] | None = None  # how the outcome was measured
+    # How bone status was measured, or that the outcome is something else.
+    labels: Literal["DXA", "ultrasound", "other", "not-bone-status"] | None = None
     labels_note: str = ""  # the sites, scanner and reference population, for the card
     seed: int = 0
 
     def __post_init__(self) -> None:
         for kind in self.kinds:
             kind_named(kind)
-        choices = {"imputer": IMPUTERS, "sampler": SAMPLERS, "labels": LABEL_METHODS}
+        choices = {"imputer": IMPUTERS, "sampler": SAMPLERS, "labels": TABLE_LABELS}
         for name, known in choices.items():
             if (value := getattr(self, name)) not in (None, *known):
                 raise InputError(f'--{name}: "{value}" is not one of: {", ".join(known)}.')

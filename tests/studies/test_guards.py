@@ -221,7 +221,8 @@ def test_any_columns_give_a_plan_or_a_message(planted, columns):
 def test_one_sites_t_score_is_left_out_of_bone_status_under_a_bare_name(people, header, known):
     site = people["t_score"] + np.random.default_rng(0).normal(0.3, 0.55, len(people))
     group = people["bone_status"].map(CLASSES.index).astype(int)
-    found = cohort(people[["age", "sex"]].assign(Group=group, **{header: site}), "Group")
+    table = people[["age", "sex"]].assign(Group=group, **{header: site})
+    found = cohort(table, "Group", labels="not-bone-status")  # a named density outranks that
     assert found.inputs == ("age", "sex")
     assert found.labels.of_density is known
 
