@@ -15,6 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_outcome_arguments(parser)
     parser.add_argument(
+        "--new-patients",
+        action="store_true",
+        help="the model learned from none of them, so the validation is external",
+    )
+    parser.add_argument(
         "--recalibrate", type=Path, metavar="BUNDLE", help="save a copy set to this population"
     )
     add_output_option(parser)
@@ -35,9 +40,8 @@ def run(args: argparse.Namespace) -> None:
     table = imported_from(args, model.variables, model.predictor.inputs, others="Not inputs")
     patients = table.require([column_named(table.patients, args.outcome, "--outcome")])
     names = ("outcome", "event", "patient", "labels", "labels_note")
-    found = validate_model(
-        model, patients, Settings(**{name: getattr(args, name) for name in names})
-    )
+    settings = Settings(**{name: getattr(args, name) for name in names})
+    found = validate_model(model, patients, settings, new_patients=args.new_patients)
     for guard in found.guards:
         note(guard.message)
     if args.recalibrate:

@@ -83,4 +83,73 @@ def test_a_models_own_rows_are_no_external_test_and_cannot_give_it_a_new_card(pl
     with pytest.raises(InputError, match="learned from"):
         again.recalibrated("flattered")
     as_many_cases = planted(seed=1).assign(outcome=table["outcome"])
-    assert validate_model(trained, as_many_cases, settings).validation.external
+    assert validate_model(trained, as_many_cases, settings, new_patients=True).validation.external
+
+
+def test_a_table_that_may_overlap_is_not_external_and_earns_no_better_card(planted):
+    table, settings = planted(), Settings("outcome", kinds=("decision-tree",))
+    trained = study_model(run_study(table, settings), "own")
+    found = validate_model(trained, pd.concat([table[:280], planted(20, seed=1)]), settings)
+    claimed = trained.card.validation.auc["yes"]
+    assert found.validation.auc["yes"].low > claimed.low + 0.03
+    assert not found.validation.external
+    assert "--new-patients" in found.guards[-1].message
+    assert found.recalibrated("local").card.validation.auc["yes"].low <= claimed.low
+
+
+@pytest.mark.parametrize(("cycle", "external"), [("2005-06", False), ("2017-20", True)])
+def test_the_cycles_behind_a_shipped_model_are_no_external_test(model, clinic, cycle, external):
+    found = validate_model(model, clinic[:200].assign(cycle=cycle), Settings("status"))
+    assert found.validation.external is external
+
+
+@pytest.mark.parametrize(
+    ("header", "answers", "event"),
+    [
+        ("Osteoporosis", ("No", "Yes"), None),
+        ("osteoporosis (DXA)", (0, 1), None),
+        ("Diagnosis", ("non-osteoporosis", "osteoporosis"), None),
+        ("OP", (2, 1), "1"),
+    ],
+)
+def test_bone_status_is_tested_against_osteoporosis_yes_or_no(
+    model, clinic, header, answers, event
+):
+    has, risks = clinic["status"] == "osteoporosis", model.predict(clinic)["p_osteoporosis"]
+    table = clinic[["age", "sex", "weight_kg"]].assign(id=clinic["id"])
+    table[header] = np.take(answers, has)
+    found = validate_model(model, table, Settings(header, event))
+    figures = found.validation
+    assert figures.counts == {"no osteoporosis": (~has).sum(), "osteoporosis": has.sum()}
+    assert figures.auc["osteoporosis"].value == pytest.approx(roc_auc_score(has, risks))
+    assert figures.expected_over_observed == pytest.approx(risks.sum() / has.sum())
+    with pytest.raises(InputError, match="does not tell normal bone from osteopenia"):
+        found.recalibrated("local")
+
+
+@pytest.mark.parametrize(
+    ("header", "event"),
+    [("No osteoporosis", None), ("Osteopenia or osteoporosis", "yes"), ("Fracture", "yes")],
+)
+def test_another_yes_or_no_is_not_taken_for_osteoporosis(model, clinic, header, event):
+    with pytest.raises(InputError, match="Is it the right column"):
+        validate_model(model, clinic.assign(**{header: clinic.index % 2}), Settings(header, event))
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "counts"),
+    [
+        ("Group", None, False),
+        ("Osteoporose", "other", False),
+        ("OP", "ultrasound", False),
+        ("Group", "DXA", True),
+        ("Readmitted", "not-bone-status", True),
+        ("Osteoporosis", "not-bone-status", False),
+        ("Hip fracture", None, True),
+    ],
+)
+def test_an_outcome_that_may_be_bone_status_counts_only_with_dxa(planted, header, labels, counts):
+    table = planted(inputs=2).rename(columns={"outcome": header})
+    result = run_study(table, Settings(header, kinds=("logistic",), labels=labels, repeats=1))
+    reasons = evidence(study_model(result, "own").card).reasons
+    assert ["DXA" in reason for reason in reasons] == ([] if counts else [True])
