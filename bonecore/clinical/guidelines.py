@@ -1,4 +1,4 @@
-"""Whom the guidelines send for DXA or for spine imaging. docs/clinical-rules.md has the sources."""
+"""Whom guidelines send for DXA or spine imaging. docs/reference/clinical-rules.md has sources."""
 
 from dataclasses import dataclass
 

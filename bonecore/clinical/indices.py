@@ -1,4 +1,4 @@
-"""The age-and-weight indices that choose who gets DXA. docs/clinical-rules.md has the sources.
+"""The age-and-weight indices that choose who gets DXA. See docs/reference/clinical-rules.md.
 
 An unanswered question is worth either its points or none, so a score can be a span.
 """

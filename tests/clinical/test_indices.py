@@ -1,4 +1,4 @@
-"""Expected values are worked by hand from the definitions in docs/clinical-rules.md."""
+"""Expected values are worked by hand from the definitions in docs/reference/clinical-rules.md."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The DTCT, layer by layer. docs/image-models.md gives our reading of the paper as equations."""
+"""The DTCT, layer by layer. docs/methods.md gives our reading of the paper as equations."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
