@@ -56,6 +56,7 @@ model = bonecore.load_model("lasso.bonecore")
 assert "Grip strength" in [variable.label for variable in model.explain(table.head(1)).variables]
 
 app = AppTest.from_file("app.py", default_timeout=120).run().switch_page("pages/das28.py").run()
+assert not app.exception, app.exception
 for position, typed in enumerate(["4", "9", "50", "1"]):
     app.text_input[position].input(typed).run()
 # 0.56 * 2 + 0.28 * 3 + 0.014 * 50 + 0.70 * ln 1
@@ -75,7 +76,7 @@ def apply(block, path):
 
 
 def test_a_variable_a_model_and_a_page_can_be_added_as_described(tmp_path):
-    for folder in ("assets", "bonecore", "components", "pages"):
+    for folder in (".streamlit", "assets", "bonecore", "components", "pages"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "app.py", tmp_path)
     for block in blocks(RECIPES):

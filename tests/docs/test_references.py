@@ -50,16 +50,17 @@ def subcommands(parser):
 
 
 def options_under(heading):
-    section = re.search(rf"^### {heading}.*\n((?:[^#].*\n|\n)*)", prose(COMMANDS), re.MULTILINE)
+    section = re.search(rf"^### {heading}.*\n((?:(?!#).*\n)*)", prose(COMMANDS), re.MULTILINE)
     assert section, f"{COMMANDS} has no heading {heading}"
     return set(re.findall(r"`(--?[a-z][a-z-]*)", section[1]))
 
 
 @pytest.mark.parametrize("command", list(subcommands(_parser())), ids=lambda parser: parser.prog)
 def test_every_command_has_a_section_with_its_options(command):
-    offered = {action.option_strings[-1] for action in command._actions if action.option_strings}
-    documented = options_under(f"`{command.prog}[ `]") | options_under("Shared options")
-    assert offered - documented == set()
+    offered = [set(action.option_strings) for action in command._actions if action.option_strings]
+    own, shared = options_under(f"`{command.prog}[ `]"), options_under("Shared options")
+    assert [spellings for spellings in offered if not spellings & (own | shared)] == []
+    assert own - set().union(*offered) == set()
 
 
 def test_every_kind_imputer_sampler_and_public_name_is_described():
