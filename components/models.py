@@ -6,8 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from bonecore.bundles.model import Model
-from bonecore.bundles.store import DEFAULT_MODEL, load_model, read_bundle, shipped_names
+from bonecore.bundles.store import DEFAULT_MODEL, LIMITS, load_model, read_bundle, shipped_names
 from bonecore.errors import InputError
+from components.access import is_demo
 from components.page import input_errors
 from components.workspace import current_workspace
 
@@ -75,7 +76,14 @@ def choose_by_name(models: dict[str, Model], *, key: str) -> Model:
 
 def open_bundle() -> None:
     """An uploader whose bundle joins this tab's models."""
-    upload = st.file_uploader("A bundle from `bonecore train` or another hospital", key="bundle")
+    if is_demo():  # XGBoost and CatBoost parse their part of one in native code
+        st.caption("The demo opens no bundles. BoneCore on your own computer does.")
+        return
+    upload = st.file_uploader(
+        "A bundle from `bonecore train` or another hospital",
+        key="bundle",
+        max_upload_size=LIMITS.megabytes,
+    )
     if upload is None:
         return
     name = f"{upload.name} (uploaded)"

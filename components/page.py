@@ -12,6 +12,7 @@ from bonecore.access import Access
 from bonecore.errors import InputError
 from components.access import access, is_demo, is_let_in, show_account, show_demo_notice, show_door
 from components.text import plain
+from components.warm_up import warm_up_paused
 
 ROOT = Path(__file__).parents[1]
 ASSETS = ROOT / "assets"
@@ -30,6 +31,7 @@ _PAGES = (
 _navigated = ContextVar("navigated", default=False)
 
 
+@warm_up_paused()
 def run_app() -> None:
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")

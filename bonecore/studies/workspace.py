@@ -17,8 +17,9 @@ from platformdirs import user_data_path
 from bonecore.bundles.model import Model
 from bonecore.bundles.store import SUFFIX, read_bundle, save_model
 from bonecore.errors import InputError
-from bonecore.storage import pack, unpack, write_whole
-from bonecore.studies.queue import Progress, Queue, Status, disk_errors, private_folder
+from bonecore.saving import disk_errors, write_whole
+from bonecore.storage import pack, unpack
+from bonecore.studies.queue import Progress, Queue, Status, create_job, jobs_in, private_folder
 from bonecore.studies.settings import Settings
 
 if TYPE_CHECKING:
@@ -122,17 +123,15 @@ class Workspace:
         return Queue(self.root / "queue")
 
     def studies(self) -> list[Study]:
-        """The newest first. One that is half written is listed too, so that it can be deleted."""
-        return [Study(folder) for folder in sorted(self.folder.glob("studies/*/"), reverse=True)]
+        """The newest first. One that is damaged is listed too, so that it can be deleted."""
+        return [Study(folder) for folder in jobs_in(self.folder / "studies")]
 
     def start(self, title: str, table: pd.DataFrame, settings: Settings, origin: Origin) -> Study:
         files = study_files(title, table, settings, origin)
         study = Study(self.folder / "studies" / new_id())
         try:
             with disk_errors("The study could not be saved"):
-                private_folder(study.folder)
-                for name, data in files.items():
-                    write_whole(study.folder / name, data)
+                create_job(study.folder, files)
             self.restart(study)
         except InputError:
             shutil.rmtree(study.folder, ignore_errors=True)

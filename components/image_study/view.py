@@ -45,7 +45,7 @@ def show_image_studies() -> None:
         if status.state == "failed":
             st.error(plain(in_fields(status.note)), icon=":material/error:")
         elif status.state != "done":
-            st.info(f"The last job was {status.state}.")
+            st.info(f"The last job was {status.state}. Run it again when you are ready.")
         if not study.surveyed:
             if st.button("Read the films again", icon=":material/replay:"):
                 study.survey_again(workspace)
