@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from bonecore.imaging.radiomics import describe_feature
-from bonecore.storage import pack, unpack, write_whole
+from bonecore.saving import write_whole
+from bonecore.storage import pack, unpack
 
 PERCENTILES = (10, 25, 50, 75, 90)
 _FILE = Path(__file__).with_name("lateral_reference.zip")

@@ -18,7 +18,7 @@ class Labels:
 
     method: Literal["DXA", "ultrasound", "other"]
     description: str  # for T-scores, with the reference population
-    of_density: bool = False  # known from the data to be bone status, whatever they are called
+    of_density: bool = False  # they may be bone status, whatever they are called
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import IO
 
 from bonecore.errors import InputError
 from bonecore.imaging.radiograph import Radiograph
-from bonecore.imaging.reading import read_radiograph
+from bonecore.imaging.reading import file_contents, read_radiograph
 from bonecore.imaging.reading.formats import (
     SIGNATURE_BYTES,
     ZIP_SIGNATURES,
@@ -42,14 +42,16 @@ class Film:
     problem: str | None = None  # why it cannot be read, where the header already tells
 
     def read(self, spacing_mm: float | tuple[float, float] | None = None) -> Radiograph:
+        return read_radiograph(self.contents(), spacing_mm)
+
+    def contents(self) -> bytes:
         if self.problem:
             raise InputError(self.problem)
         if self.member is None:
-            return read_radiograph(self.source, spacing_mm)
+            return file_contents(self.source)
         with plainly(), _open(self.source) as file, zipfile.ZipFile(file) as archive:
             check_file_size((member := archive.getinfo(self.member)).file_size)
-            data = read_member(archive, member)
-        return read_radiograph(data, spacing_mm)
+            return read_member(archive, member)
 
 
 def list_films(sources: Iterable[str | os.PathLike[str] | tuple[str, bytes]]) -> list[Film]:

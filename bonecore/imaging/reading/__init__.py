@@ -20,7 +20,7 @@ def read_radiograph(
 ) -> Radiograph:
     """The film's modality values with bone bright. `spacing_mm`, one number or (row, column),
     outranks any scale in the file."""
-    data = _contents(source)
+    data = file_contents(source)
     reader = import_module(f"{__name__}.{identify(data)}")
     with plainly():
         image: Radiograph = reader.read(data)
@@ -31,12 +31,12 @@ def read_radiograph(
     return image if spacing_mm is None else image.calibrated(spacing_mm)
 
 
-def _contents(source: Source) -> bytes:
+def file_contents(source: Source) -> bytes:
     if isinstance(source, str | os.PathLike):
         try:
             check_file_size(Path(source).stat().st_size)
             with Path(source).open("rb") as file:
-                return _contents(file)
+                return file_contents(file)
         except OSError as error:
             raise InputError(f"The file cannot be opened: {error.strerror}.") from None
     if isinstance(source, bytes | bytearray | memoryview):
