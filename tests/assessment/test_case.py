@@ -10,7 +10,7 @@ from bonecore.assessment.case import Case, case_file, read_case
 from bonecore.imaging.radiograph import Point, Radiograph, Spacing, Subject
 from bonecore.storage import pack
 
-STORED = Path(__file__).with_name("stored") / "format-1.bonecase"
+STORED = Path(__file__).parents[1] / "stored/format-1/case.bonecase"
 
 
 def test_a_case_file_gives_back_the_values_the_film_and_its_roi():

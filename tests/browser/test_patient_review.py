@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from benchmarks.dashboard import LAPTOP, settle
 
-STORED = Path(__file__).parents[1] / "assessment" / "stored" / "format-1.bonecase"
+STORED = Path(__file__).parents[1] / "stored/format-1/case.bonecase"
 RECORD = {
     "resourceType": "Bundle",
     "type": "collection",

@@ -14,7 +14,7 @@ from components import table_input
 from components.patient import files
 
 ROOT = Path(__file__).parents[2]
-STORED = ROOT / "tests" / "assessment" / "stored" / "format-1.bonecase"
+STORED = ROOT / "tests" / "stored/format-1/case.bonecase"
 
 
 def labelled(widgets, label):

@@ -152,7 +152,7 @@ def test_a_name_like_a_formula_stays_text_in_the_list(survey):
 
 
 def test_a_stored_list_of_the_first_format_opens(survey):
-    stored = Worklist.read(survey.films, Path(__file__).with_name("rois-format-1.csv"))
+    stored = Worklist.read(survey.films, Path(__file__).parents[1] / "stored/format-1/rois.csv")
     assert [stored.roi(film).center for film in survey.films] == [(128, 271), None]
     assert stored.next_open() is None
     with pytest.raises(InputError, match="newer BoneCore"):

@@ -87,9 +87,9 @@ def test_a_full_disk_is_a_message_and_leaves_what_was_saved(planted, held, monke
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="model could not be saved. The disk is full"):
+    with pytest.raises(InputError, match=r"model could not be saved\. The disk is full"):
         workspace.save(named("lost"))
-    with pytest.raises(InputError, match="study could not be saved. The disk is full"):
+    with pytest.raises(InputError, match=r"study could not be saved\. The disk is full"):
         workspace.start("Lost", planted(), QUICK, WARD)
     assert contents(workspace.root) == before
     assert workspace.studies() == []
