@@ -258,6 +258,6 @@ def _daily_prednisolone(entry: Resource, drug: Concept) -> float | None:
     repeat = dosage.timing.repeat
     days = repeat.period * _DAYS.get(repeat.period_unit, 0)
     dose = dosage.dose_and_rate[0].dose_quantity if dosage.dose_and_rate else Quantity()
-    if not dose.value or (dose.code or dose.unit) != "mg" or days <= 0 or dosage.as_needed_boolean:
+    if not dose.value or (dose.code or dose.unit) != "mg" or dosage.as_needed_boolean:
         return None
-    return dose.value * repeat.frequency / days
+    return dose.value * repeat.frequency / days if days >= _DAYS["h"] else None

@@ -1,10 +1,15 @@
 """Against a stand-in for CDC's site, on loopback."""
 
+import errno
+import subprocess
+import sys
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from threading import Event, Thread
 from types import SimpleNamespace
 
 import pandas as pd
+import pooch
 import pyreadstat
 import pytest
 
@@ -26,7 +31,8 @@ def xpt(tmp_path):
 @pytest.fixture
 def site(tmp_path, monkeypatch, xpt):
     """`faults` maps a file's name to the status, body and stated length it is next served with."""
-    site = SimpleNamespace(asked=[], faults={}, folder=tmp_path / "downloads")
+    site = SimpleNamespace(asked=[], faults={}, folder=tmp_path / "downloads", hang_up=Event())
+    site.hang_up.set()
 
     class Files(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -37,6 +43,8 @@ def site(tmp_path, monkeypatch, xpt):
             self.send_header("Content-Length", str(length))
             self.end_headers()
             self.wfile.write(body)
+            if len(body) < length:
+                site.hang_up.wait()
 
         def log_message(self, *_):
             pass
@@ -80,3 +88,39 @@ def test_a_file_that_was_cut_short_does_not_pass_for_fewer_people(tmp_path, xpt)
     (tmp_path / "DEMO_D.XPT").write_bytes(xpt[:4096])
     with pytest.raises(InputError, match="cut short"):
         read_xpt(tmp_path, "DEMO_D")
+
+
+def test_a_table_that_was_damaged_since_is_fetched_again(site, xpt):
+    (download(TABLES) / "BMX_E.xpt").write_bytes(xpt[:4096])
+    assert (download(TABLES) / "BMX_E.xpt").read_bytes() == xpt
+
+
+def test_a_full_disk_is_not_blamed_on_the_site(site, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(pooch.HTTPDownloader, "__call__", full)
+    with pytest.raises(InputError, match=r"DEMO_D could not be downloaded.*The disk is full"):
+        download(TABLES)
+    assert not list(site.folder.iterdir())
+
+
+def test_a_killed_download_leaves_no_part_of_a_table_and_resumes(site, xpt):
+    script = f"""
+import pathlib
+from bonecore.cohorts import nhanes_files
+nhanes_files.CDC_URL = {nhanes_files.CDC_URL!r}
+nhanes_files.download_folder = lambda: pathlib.Path({str(site.folder)!r})
+nhanes_files.download({TABLES})
+"""
+    site.faults["BMX_E.xpt"] = 200, xpt[:4000], len(xpt)
+    site.hang_up.clear()
+    with subprocess.Popen([sys.executable, "-c", script]) as process:
+        while process.poll() is None and len(site.asked) < 2:
+            time.sleep(0.02)
+        process.kill()
+    site.hang_up.set()
+    assert [path.name for path in site.folder.glob("*.xpt")] == ["DEMO_D.xpt"]
+    download(TABLES)
+    kept = {path.stem: path.read_bytes() for path in site.folder.iterdir()}
+    assert kept == dict.fromkeys(TABLES, xpt)

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import time
 
@@ -111,3 +112,27 @@ def test_a_process_that_cannot_start_is_not_tried_for_ever(queue, jobs, tasks, m
     monkeypatch.setattr(sys, "executable", str(jobs[0] / "no-python"))
     queue.submit(jobs[0], tasks.refuses)
     eventually(lambda: queue.status(jobs[0]).state == "interrupted")
+
+
+@pytest.mark.parametrize("with_worker", [False, True], ids=["alone", "with its worker"])
+def test_after_the_server_is_killed_the_next_one_carries_on(queue, jobs, tasks, with_worker):
+    first, second, _ = jobs
+    script = f"""
+import pathlib, queued_tasks
+from bonecore.studies.queue import Queue
+for job in {[str(first), str(second)]}:
+    Queue(pathlib.Path({str(queue.folder)!r})).submit(pathlib.Path(job), queued_tasks.until_told)
+input()
+"""
+    paths = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, env=paths
+    ) as server:
+        eventually((first / "progress.json").exists)
+        server.kill()
+    if with_worker:
+        psutil.Process(int((first / "pid").read_text())).kill()
+    for job in (first, second):
+        (job / "go").touch()
+    eventually(lambda: queue.status(second).state == "done")
+    assert queue.status(first).state == ("interrupted" if with_worker else "done")
