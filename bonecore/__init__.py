@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "InputError": "bonecore.errors",
     "load_model": "bonecore.bundles.store",
+    "on_cluster": "bonecore.cluster",
     "patellar_radiomics": "bonecore.imaging.radiomics",
     "read_radiograph": "bonecore.imaging.reading",
     "read_table": "bonecore.cohorts.tables",

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.lib import format as npy
 
 from bonecore.errors import InputError
-from bonecore.saving import write_whole as write_whole
 
 T = TypeVar("T")
 

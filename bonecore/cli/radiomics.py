@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from bonecore.cli._cluster import add_scheduler_option
 from bonecore.cli._images import add_spacing_option, check_destinations
 from bonecore.cli._output import add_output_option, emit, note
 from bonecore.errors import InputError
@@ -41,14 +42,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=min(os.cpu_count() or 1, 8),
         metavar="N",
-        help="films to work on at once (default %(default)s)",
+        help="films to work on at once, without a scheduler (default %(default)s)",
     )
+    add_scheduler_option(parser)
     add_output_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
+    from bonecore.cluster import on_cluster
     from bonecore.imaging.batch import measure_films
     from bonecore.imaging.films import list_films
     from bonecore.imaging.radiograph import checked_spacing
@@ -63,13 +66,9 @@ def run(args: argparse.Namespace) -> None:
     films = list_films(args.images)
     check_destinations([args.output, args.parameters], [args.rois, *(f.source for f in films)])
     requests = _requests(args, films)
-    progress = tqdm(
-        measure_films(requests, engine=args.engine, jobs=args.jobs),
-        total=len(requests),
-        unit="film",
-        disable=len(requests) == 1,
-    )
-    rows = list(progress)
+    with on_cluster(args.scheduler):
+        measured = measure_films(requests, engine=args.engine, jobs=args.jobs)
+        rows = list(tqdm(measured, total=len(requests), unit="film", disable=len(requests) == 1))
 
     failed = [row for row in rows if not row.features]
     if len(failed) == len(rows):

@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bonecore.cli._cluster import add_scheduler_option
 from bonecore.cli._output import emit, note, progress_bar
 from bonecore.cli._studies import add_label_arguments, check_destination
 from bonecore.cli._tables import add_table_arguments, imported_from
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repeats", type=int, default=20, metavar="N")
     add("--seed", type=int, default=0, metavar="N")
     add("--check", action="store_true", help="only match the films, and say who is left out")
+    add_scheduler_option(parser)
     add("-o", "--output", type=Path, metavar="BUNDLE", help="without it, nothing is saved")
     add("--report", type=Path, metavar="FILE", help="an HTML report, arranged by CLEAR")
     add("--icc", type=Path, metavar="FILE", help="each feature's ICC, as CSV")
@@ -49,11 +51,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from bonecore.bundles.store import save_model
+    from bonecore.cluster import on_cluster
     from bonecore.imaging.films import list_films
     from bonecore.reports.card import table_text
     from bonecore.reports.image_study import image_study_report
     from bonecore.reports.spreadsheets import to_csv
-    from bonecore.storage import write_whole
+    from bonecore.saving import write_whole
     from bonecore.studies.images.export import named
     from bonecore.studies.images.run import run_image_study
     from bonecore.studies.images.settings import Analysis, Intake
@@ -77,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
     for use, header in column_uses(table):
         note(f'Read "{header}" as {use}.')
 
-    with progress_bar() as progress:
+    with on_cluster(args.scheduler), progress_bar() as progress:
         survey = survey_films(args.films, films, table, intake, progress)
     _note_exclusions(survey.excluded)
     if survey.without_film:
@@ -86,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
         emit(table_text(survey.flow()) + "\n", None)
         return
     first, second = (None if data is None else Worklist.read(survey.films, data) for data in listed)
-    with progress_bar() as progress:
+    with on_cluster(args.scheduler), progress_bar() as progress:
         result = run_image_study(
             survey, first or Worklist(survey.films), second, analysis, progress
         )

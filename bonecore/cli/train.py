@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from bonecore.cli._cluster import add_scheduler_option
 from bonecore.cli._output import emit, note, progress_bar
 from bonecore.cli._studies import add_outcome_arguments, check_destination
 from bonecore.cli._tables import add_table_arguments, imported_from
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sampler", choices=SAMPLERS)
     add("--without", metavar="COLUMN=VALUE", help="patellar: rerun without this subgroup")
     add("--seed", type=int, default=0, metavar="N")
+    add_scheduler_option(parser)
     add("-o", "--output", type=Path, metavar="BUNDLE", help="without it, nothing is saved")
     add("--report", type=Path, metavar="FILE", help="an HTML report, arranged by TRIPOD+AI")
 
@@ -42,8 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from bonecore.assessment.evidence import evidence
     from bonecore.bundles.store import save_model
+    from bonecore.cluster import on_cluster
     from bonecore.reports.card import table_text
-    from bonecore.storage import write_whole
+    from bonecore.saving import write_whole
     from bonecore.studies.export import NOT_EXPORTED, study_model
     from bonecore.studies.plan import columns_needed, plan_study
     from bonecore.studies.run import run_plan
@@ -65,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
     for guard in plan.cohort.guards:
         note(guard.message)
     note(f"{plan.preset.title} on {len(plan.cohort.inputs):,} inputs: {plan.duration}.")
-    with progress_bar() as progress:
+    with on_cluster(args.scheduler), progress_bar() as progress:
         result = run_plan(plan, progress)
     if args.output:
         model = study_model(result, args.output.stem)

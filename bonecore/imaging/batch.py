@@ -1,13 +1,13 @@
 """The patellar features of many films at once. A bad film costs only its own row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from bonecore.cluster import is_remote, spread
 from bonecore.errors import InputError
 from bonecore.imaging.checks import check_roi
 from bonecore.imaging.export import image_nrrd, mask_nrrd
@@ -16,6 +16,7 @@ from bonecore.imaging.finder import Finding, find_knee
 from bonecore.imaging.radiograph import Point, Spacing
 from bonecore.imaging.radiomics import patellar_radiomics
 from bonecore.imaging.roi import required_spacing
+from bonecore.saving import write_whole
 
 _WORTH_PROCESSES = 100  # films; for fewer, starting the workers takes longer than it saves
 
@@ -44,42 +45,62 @@ def measure_films(
 ) -> Iterator[Measurement]:
     """One measurement for each request, in order, each as soon as it is ready."""
     prefer = "processes" if len(requests) >= _WORTH_PROCESSES else "threads"
-    parallel = Parallel(min(jobs, len(requests)), prefer=prefer, return_as="generator")
+    calls = (
+        (portable(r.film), r.center, r.spacing_mm, engine, bool(r.export_as)) for r in requests
+    )
     with threadpool_limits(1, "blas"):  # the cores are better spent on whole films
-        yield from parallel(delayed(measure_film)(request, engine) for request in requests)
+        results = spread(_measure, calls, n_jobs=min(jobs, len(requests)), prefer=prefer)
+        for request, (measurement, exports) in zip(requests, results, strict=True):
+            for part, data in exports.items():
+                write_whole(Path(f"{request.export_as}-{part}.nrrd"), data)
+            yield replace(measurement, name=request.film.name)
 
 
-def measure_film(request: Request, engine: str = "bonecore") -> Measurement:
-    name = request.film.name
+def portable(film: Film) -> Film:
+    """For a cluster, whose workers need not see our files: the film's bytes, without its path."""
+    if not is_remote():
+        return film
     try:
-        stored = request.film.read()
-        image = stored if request.spacing_mm is None else stored.calibrated(request.spacing_mm)
+        return Film("", film.contents())
+    except InputError as error:
+        return Film("", b"", problem=str(error))
+
+
+def _measure(
+    film: Film,
+    given: Point | None,
+    spacing_mm: float | tuple[float, float] | None,
+    engine: str,
+    export: bool,
+) -> tuple[Measurement, dict[str, bytes]]:
+    name = film.name
+    try:
+        stored = film.read()
+        image = stored if spacing_mm is None else stored.calibrated(spacing_mm)
         spacing = required_spacing(image)
         finding = find_knee(image)  # with a given centre too: who chose it must not change a value
         if finding.inverted:
             image = image.inverted()
-        center = request.center or _proposed(finding)
+        center = given or _proposed(finding)
         features = patellar_radiomics(image, center, engine=engine)
         problems = check_roi(image, center, finding)
     except InputError as error:
-        return Measurement(name, str(error))
+        return Measurement(name, str(error)), {}
     except MemoryError:
-        return Measurement(name, "There was not enough memory for this film. Use fewer jobs.")
-    if request.export_as:
-        Path(f"{request.export_as}-image.nrrd").write_bytes(image_nrrd(image))
-        Path(f"{request.export_as}-mask.nrrd").write_bytes(mask_nrrd(image, center))
+        return Measurement(name, "There was not enough memory for this film. Use fewer jobs."), {}
+    exports = {"image": image_nrrd(image), "mask": mask_nrrd(image, center)} if export else {}
     own = stored.spacing_mm or spacing
     replaced = not np.allclose(own, spacing, rtol=0.01)
     remarks = {
         "This is the phantom, a simulated film.": image.simulated,
-        "The automatic ROI is uncertain: check it.": not (request.center or finding.sure),
+        "The automatic ROI is uncertain: check it.": not (given or finding.sure),
         "This is a frontal film, so the patella overlaps the femur.": finding.view == "frontal",
         "The image is a negative, and was inverted.": finding.inverted,
         f"The given scale replaced the file's own, {own.text}.": replaced,
     }
     notes = [remark for remark, applies in remarks.items() if applies]
     notes += [problem.message for problem in problems]
-    return Measurement(name, " ".join(notes), center, spacing, features)
+    return Measurement(name, " ".join(notes), center, spacing, features), exports
 
 
 def _proposed(finding: Finding) -> Point:

@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.model_selection import LeaveOneGroupOut, StratifiedGroupKFold, StratifiedKFold
 from sklearn.utils.validation import has_fit_parameter
+
+from bonecore.cluster import spread
 
 Progress = Callable[[int, int], None]  # folds done, folds in all
 
@@ -99,11 +100,9 @@ def cross_validate(
 ) -> OutOfFold:
     """Fit any scikit-learn classifier on each training part, and score the rest."""
     splits = protocol.splits(data)
-    running = Parallel(n_jobs=jobs, return_as="generator")(
-        delayed(_run_fold)(estimator, data, keep, *split) for split in splits
-    )
+    calls = ((estimator, data, keep, *split) for split in splits)
     folds = []
-    for fold in running:
+    for fold in spread(_run_fold, calls, n_jobs=jobs):
         folds.append(fold)
         if progress:
             progress(len(folds), len(splits))

@@ -9,13 +9,14 @@ import pandas as pd
 import streamlit as st
 
 from bonecore.bundles.card import Card
+from bonecore.charts.chart import sentence
 from bonecore.clinical.bone_status import CLASSES
 from bonecore.cohorts.table_levels import code_of
 from bonecore.errors import InputError
 from bonecore.models.registry import IMPUTERS, KINDS, SAMPLERS
 from bonecore.studies.cohort import Guard
 from bonecore.studies.outcome import class_names, is_t_score, read_outcome
-from bonecore.studies.settings import LABEL_METHODS, Settings
+from bonecore.studies.settings import TABLE_LABELS, Settings
 from components.page import input_errors
 from components.study.source import column_label
 from components.text import plain
@@ -35,6 +36,7 @@ _FIELDS = {
     "folds": "Folds",
     "repeats": "Repeats",
     "seed": "Seed",
+    "new-patients": "New patients",
 }
 _OPTION = re.compile(rf"(?<![\w-])--({'|'.join(_FIELDS)})\b")
 _GUARD_ICONS = {
@@ -184,8 +186,9 @@ def _kept(key: str, name: str) -> dict[str, Any]:
 def _measured_by(key: str) -> str | None:
     return st.selectbox(
         _FIELDS["labels"],
-        LABEL_METHODS,
+        TABLE_LABELS,
         None,
+        lambda method: sentence(method.replace("-", " ")),
         placeholder="Not stated",
         help="A model of bone status counts in clinic only if its labels came from DXA.",
         **_kept(key, "labels"),

@@ -43,22 +43,28 @@ def show_validation() -> None:
         f"{_KEY}.{table.origin.name}.{model.name}",
         model.card,
     )
+    new = st.checkbox(
+        "New patients",
+        help="The model learned from none of them.",
+        key=f"{_KEY}.{table.origin.name}.{model.name}.new",
+        persist_state="session",
+    )
     if outcome and settled(_KEY, {*model.predictor.inputs, outcome["outcome"]}):
         with settings_errors():
-            _show_figures(model, table, Settings(**outcome))
+            _show_figures(model, table, Settings(**outcome), new)
 
 
-def _show_figures(model: Model, table: Given, settings: Settings) -> None:
+def _show_figures(model: Model, table: Given, settings: Settings, new: bool) -> None:
     from bonecore.charts.study import validation_charts
 
     def validated() -> tuple["External", Validation]:
         from bonecore.studies.external import validate_model
 
         with st.spinner("Scoring the patients"):
-            found = validate_model(model, table.patients, settings)
+            found = validate_model(model, table.patients, settings, new_patients=new)
             return found, found.validation
 
-    found, figures = worked_out(_KEY, table.patients, (model.card, settings), validated)
+    found, figures = worked_out(_KEY, table.patients, (model.card, settings, new), validated)
     results, next_step = st.columns(2, gap="large")
     with results:
         show_table(performance(figures))

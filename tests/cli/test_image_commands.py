@@ -111,6 +111,13 @@ def test_the_output_is_an_roi_list_that_gives_itself_again(capsys):
     assert [features(again[i]) for i in (0, 2)] == [features(first[i]) for i in (0, 2)]
 
 
+def test_a_film_goes_by_the_path_that_was_given_and_by_no_folder_above_it(capsys):
+    for patient in ("A", "B"):  # as from a PACS: only the folder tells them apart
+        Path("pacs", patient).mkdir(parents=True)
+        shutil.copy("films/knee.dcm", Path("pacs", patient, "IM1"))
+    assert [row["file"] for row in radiomics(capsys, "pacs")] == ["pacs/A/IM1", "pacs/B/IM1"]
+
+
 def test_exports_hold_the_roi_and_nothing_from_the_header(capsys):
     options = ["--center", "300,700", "--masks", "masks", "--parameters", "settings.yaml"]
     (row,) = radiomics(capsys, "films/knee.dcm", *options)

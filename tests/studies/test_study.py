@@ -84,7 +84,7 @@ def test_nearest_neighbours_is_compared_but_not_saved(result):
 def test_bone_status_with_no_word_on_dxa_is_exploratory(people):
     found = run_study(people, Settings("t_score", kinds=("logistic",)))
     assert evidence(study_model(found, "mine").card).reasons == (
-        "its labels did not come from DXA",
+        "its labels are not known to come from DXA",
     )
 
 

@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bonecore.bundles.card import Scale, Table
-from bonecore.cohorts.roi_list import NO_CENTRE
+from bonecore.cluster import spread
+from bonecore.cohorts.roi_list import NO_CENTRE, ListedRoi
 from bonecore.errors import InputError
+from bonecore.imaging.batch import portable
 from bonecore.imaging.checks import check_roi
+from bonecore.imaging.films import Film
 from bonecore.imaging.radiograph import Point
 from bonecore.imaging.radiomics import FEATURE_NAMES
 from bonecore.imaging.radiomics.engine import features_at
@@ -62,52 +65,72 @@ class Measured:
         return each, Table("Repeatability of the features", note, ("ICC", "Features"), tuple(rows))
 
 
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    features: dict[str, float]
+    again: dict[str, float]
+    crop: np.ndarray | None
+    spacing: float
+
+
 def measure(
     worklist: Worklist, second: Worklist | None, analysis: Analysis, progress: Progress
 ) -> Measured:
-    films, excluded, features, again, crops, spacings = [], [], [], [], [], []
     angles = np.random.default_rng(analysis.seed).uniform(0, 2 * np.pi, len(worklist.films))
-    for done, (film, angle) in enumerate(zip(worklist.films, angles, strict=True)):
+
+    def other(film: StudyFilm, angle: float) -> Point | float | None:
+        if second is None:
+            return angle
+        return second.entries[film.name].center if film.name in second.entries else None
+
+    calls = (
+        (film, portable(film.source), worklist.roi(film), other(film, angle), analysis)
+        for film, angle in zip(worklist.films, angles, strict=True)
+    )
+    films, excluded, readings = [], [], []
+    for done, (film, found) in enumerate(zip(worklist.films, spread(_read, calls), strict=True)):
         progress(done / len(angles), f"Measuring film {done + 1:,} of {len(angles):,}")
-        roi = worklist.roi(film)
-        if roi.problem == NO_CENTRE:
-            excluded.append(Exclusion(film.name, "rejected"))
-            continue
-        try:
-            if roi.center is None:
-                raise InputError("No ROI was proposed, and none was placed.")
-            image = film.read(roi.spacing_mm)
-            spacing = required_spacing(image)
-            if faults := [p for p in check_roi(image, roi.center, film.finding) if p.blocking]:
-                reason = "implant" if faults[0].kind == "metal" else "roi"
-                excluded.append(Exclusion(film.name, reason, faults[0].message))
-                continue
-            if second:
-                other = second.entries[film.name].center if film.name in second.entries else None
-            else:
-                shift = SHIFT_MM * np.array([np.cos(angle), np.sin(angle)]) / spacing[::-1]
-                other = Point(*(roi.center + shift))
-            seen, centers = resampled(image, analysis.resample, *filter(None, (roi.center, other)))
-            found = []
-            with suppress(InputError):  # a second ROI that is off the film costs only its pair
-                found = features_at(seen, centers)
-            found = found or features_at(seen, centers[:1])
-            crop = [knee_crop(image, COMPACT.side).pixels] if analysis.dtct else []
-        except InputError as error:
-            excluded.append(Exclusion(film.name, "roi", str(error)))
-            continue
-        films.append(film)
-        features.append(found[0])
-        again.append(found[1] if len(found) > 1 else {})
-        crops += crop
-        spacings.append(max(spacing))
+        if isinstance(found, Exclusion):
+            excluded.append(found)
+        else:
+            films.append(film)
+            readings.append(found)
+    crops = [each.crop for each in readings if each.crop is not None]
     return Measured(
         films=tuple(films),
         excluded=tuple(excluded),
-        features=pd.DataFrame(features, columns=FEATURE_NAMES, dtype=float),
-        again=pd.DataFrame(again, columns=FEATURE_NAMES, dtype=float),
+        features=pd.DataFrame([r.features for r in readings], columns=FEATURE_NAMES, dtype=float),
+        again=pd.DataFrame([r.again for r in readings], columns=FEATURE_NAMES, dtype=float),
         second_reader=second is not None,
         crops=np.stack(crops) if crops else None,
-        spacings=tuple(spacings),
+        spacings=tuple(each.spacing for each in readings),
         decisions=dict(Counter(map(worklist.decision, films))),
     )
+
+
+def _read(
+    film: StudyFilm, file: Film, roi: ListedRoi, other: Point | float | None, analysis: Analysis
+) -> _Reading | Exclusion:
+    """`other` is the second ROI's centre, or the angle at which it is shifted from the first."""
+    if roi.problem == NO_CENTRE:
+        return Exclusion(film.name, "rejected")
+    try:
+        if roi.center is None:
+            raise InputError("No ROI was proposed, and none was placed.")
+        image = film.read(roi.spacing_mm, file)
+        spacing = required_spacing(image)
+        if faults := [p for p in check_roi(image, roi.center, film.finding) if p.blocking]:
+            reason = "implant" if faults[0].kind == "metal" else "roi"
+            return Exclusion(film.name, reason, faults[0].message)
+        if isinstance(other, int | float):
+            shift = SHIFT_MM * np.array([np.cos(other), np.sin(other)]) / spacing[::-1]
+            other = Point(*(roi.center + shift))
+        seen, centers = resampled(image, analysis.resample, *filter(None, (roi.center, other)))
+        found = []
+        with suppress(InputError):  # a second ROI that is off the film costs only its pair
+            found = features_at(seen, centers)
+        found = found or features_at(seen, centers[:1])
+        crop = knee_crop(image, COMPACT.side).pixels if analysis.dtct else None
+    except InputError as error:
+        return Exclusion(film.name, "roi", str(error))
+    return _Reading(found[0], found[1] if len(found) > 1 else {}, crop, max(spacing))

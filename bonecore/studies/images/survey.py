@@ -4,17 +4,20 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
 from bonecore.bundles.card import Table
+from bonecore.cluster import spread
 from bonecore.cohorts.simulated import are_simulated
 from bonecore.errors import InputError
+from bonecore.imaging.batch import portable
 from bonecore.imaging.films import Film
 from bonecore.imaging.finder import Finding, find_knee
-from bonecore.imaging.radiograph import Point, Radiograph, Spacing, checked_spacing
+from bonecore.imaging.radiograph import Point, Radiograph, Spacing, Subject, checked_spacing
 from bonecore.studies.images.settings import Intake
 from bonecore.studies.images.sheet import Matcher, Row, outcome_column, patient_key, read_rows
 from bonecore.studies.queue import Progress
@@ -65,9 +68,15 @@ class StudyFilm:
         """In whole pixels, as on the Radiograph page."""
         return self.finding.roi and Point(*map(round, self.finding.roi))
 
-    def read(self, spacing_mm: tuple[float, float] | None = None) -> Radiograph:
-        """With the bone bright."""
-        image = Film(self.name, Path(self.file), self.member).read(spacing_mm or self.spacing_mm)
+    @property
+    def source(self) -> Film:
+        return Film(self.name, Path(self.file), self.member)
+
+    def read(
+        self, spacing_mm: tuple[float, float] | None = None, copy: Film | None = None
+    ) -> Radiograph:
+        """With the bone bright. `copy` stands in for the file on another machine."""
+        image = (copy or self.source).read(spacing_mm or self.spacing_mm)
         if _digest(image) != self.digest:
             raise InputError("The file has changed since the study was set up.")
         return image.inverted() if self.finding.inverted else image
@@ -92,6 +101,19 @@ class Survey:
 
 
 @dataclass(frozen=True)
+class _Look:
+    """What the survey needs of a film, which is all but its pixels."""
+
+    subject: Subject
+    taken: date | None
+    simulated: bool
+    digest: str
+    spacing_mm: Spacing | None
+    scanner: str
+    finding: Finding
+
+
+@dataclass(frozen=True)
 class _Seen:
     film: StudyFilm
     rows: list[int]  # positions in the sheet
@@ -106,13 +128,12 @@ def survey_films(
     rows = read_rows(table, outcome)
     matcher, matched, excluded = Matcher(rows), list[_Seen](), list[Exclusion]()
     simulated = are_simulated(row.patient for row in rows)
-    for done, film in enumerate(films):
+    looks = spread(_look, ((portable(film),) for film in films))
+    for done, (film, image) in enumerate(zip(films, looks, strict=True)):
         progress(done / len(films), f"Reading film {done + 1:,} of {len(films):,}")
         name = film.name.removeprefix(f"{source.as_posix()}/").removeprefix(f"{source}/")
-        try:
-            image = film.read()
-        except InputError as error:
-            excluded.append(Exclusion(name, "unreadable", str(error)))
+        if isinstance(image, str):
+            excluded.append(Exclusion(name, "unreadable", image))
             continue
         header_id = image.subject.identifier
         if not (found := matcher.rows_for(film.name, name, header_id)):
@@ -161,9 +182,24 @@ def flow(kept: int, excluded: Sequence[Exclusion], rows_without_film: int) -> Ta
     return Table("Flow of films", note, ("Step", "Excluded", "Left"), tuple(lines))
 
 
-def _described(
-    film: Film, name: str, image: Radiograph, rows: list[Row], intake: Intake
-) -> StudyFilm:
+def _look(film: Film) -> _Look | str:
+    """Or why the film cannot be read."""
+    try:
+        image = film.read()
+    except InputError as error:
+        return str(error)
+    return _Look(
+        subject=image.subject,
+        taken=image.taken,
+        simulated=image.simulated,
+        digest=_digest(image),
+        spacing_mm=image.spacing_mm,
+        scanner=image.scanner or f"{image.width} × {image.height} pixels",
+        finding=find_knee(image),
+    )
+
+
+def _described(film: Film, name: str, image: _Look, rows: list[Row], intake: Intake) -> StudyFilm:
     def days(row: Row) -> int | None:
         taken = row.taken or image.taken
         return abs((row.dxa - taken).days) if row.dxa and taken else None
@@ -185,11 +221,11 @@ def _described(
         name=name,
         file=str(film.source),
         member=film.member,
-        digest=_digest(image),
+        digest=image.digest,
         row=row,
         spacing_mm=image.spacing_mm or assumed,
-        scanner=row.scanner or image.scanner or f"{image.width} × {image.height} pixels",
-        finding=find_knee(image),
+        scanner=row.scanner or image.scanner,
+        finding=image.finding,
         days_to_dxa=days(row),
     )
 
