@@ -14,10 +14,12 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from bonecore.access import Access
 from bonecore.errors import InputError
 from bonecore.imaging.display import Layer, layers, overlay_png
 from bonecore.imaging.radiograph import Point, Radiograph
 from bonecore.imaging.roi import RADIUS_MM
+from components.access import access
 
 Edges = tuple[float, float, float, float]  # left, top, right, bottom, in file pixels
 
@@ -114,6 +116,8 @@ class Viewer:
         if layer.step in self._sent:
             return
         height, width = layer.greys.shape
+        # On this computer, packing takes longer than it saves. The first view never waits for it.
+        deflated = layer is not self._layers[0] and access() is not Access.LOCAL
         header = {
             "film": self.id,
             "step": layer.step,
@@ -121,8 +125,10 @@ class Viewer:
             "height": height,
             "bytes": layer.greys.itemsize,
             "window": layer.window,
+            "deflated": deflated,
         }
-        packet = json.dumps(header).encode() + b"\n" + layer.greys.tobytes()
+        greys = layer.deflated() if deflated else layer.greys.tobytes()
+        packet = json.dumps(header).encode() + b"\n" + greys
         _courier(key=f"viewer_layer_{layer.step}", data=packet)
         self._sent.add(layer.step)
 

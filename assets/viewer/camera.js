@@ -69,6 +69,12 @@ class Camera {
     this.framed = null;
   }
 
+  /** Bring a file point to the middle if it is out of sight. */
+  follow(point) {
+    if (this.toScreen(point).every((at, axis) => at >= 0 && at <= this.size[axis])) return;
+    [this.centre, this.framed] = [point, null];
+  }
+
   zoomBy(factor) {
     const middle = mix([0, 0], this.size, 0.5);
     this.move(middle, middle, factor);

@@ -1,6 +1,7 @@
 // Mouse, pen, touch and keys, turned into calls on the viewer.
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const ZOOMS = { "+": "zoomIn", "=": "zoomIn", "-": "zoomOut" };
 const SLIP = 4; // screen pixels that a press may wander and still be a click
 
 function listen(canvas, viewer) {
@@ -57,10 +58,26 @@ function listen(canvas, viewer) {
   });
 
   on("keydown", (event) => {
-    if (!(event.key in ARROWS)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return; // the browser's own zoom and history
+    if (event.key in ZOOMS) viewer.actions[ZOOMS[event.key]]();
+    else if (event.key in ARROWS) viewer.arrow(ARROWS[event.key], event.shiftKey);
+    else return;
     event.preventDefault();
-    viewer.nudge(ARROWS[event.key], event.shiftKey);
   });
 
+  for (const type of ["focus", "blur"]) on(type, () => {}); // the hint follows the focus
+
   on("contextmenu", (event) => event.preventDefault());
+}
+
+/** The toolbar is one stop for Tab, and the left and right arrows move along it. */
+function rove(toolbar) {
+  const buttons = [...toolbar.querySelectorAll("button")];
+  const stopAt = (chosen) => buttons.forEach((button) => (button.tabIndex = button === chosen ? 0 : -1));
+  stopAt(buttons[0]);
+  toolbar.addEventListener("focusin", ({ target }) => stopAt(target));
+  toolbar.onkeydown = ({ key, target }) => {
+    const step = ARROWS[key]?.[0];
+    if (step) buttons.at((buttons.indexOf(target) + step) % buttons.length).focus();
+  };
 }

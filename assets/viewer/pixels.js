@@ -3,9 +3,26 @@
 /** Read a packet from components/viewer.py: a line of JSON, then the greys row by row. */
 function unpackLayer(bytes) {
   const end = bytes.indexOf(10);
-  const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-  const Greys = header.bytes === 1 ? Uint8Array : Uint16Array;
-  return { ...header, greys: new Greys(new Uint8Array(bytes.subarray(end + 1)).buffer) };
+  const layer = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+  const Greys = layer.bytes === 1 ? Uint8Array : Uint16Array;
+  const body = bytes.subarray(end + 1);
+  if (!layer.deflated) return { ...layer, greys: new Greys(new Uint8Array(body).buffer) };
+  inflate(body, new Greys(layer.width * layer.height)).then((greys) => {
+    layer.greys = greys; // until now, the preview stood in for it
+    current?.redraw();
+  });
+  return layer;
+}
+
+/** Undo `Layer.deflated` of bonecore/imaging/display.py. The sums wrap round, as the steps did. */
+async function inflate(bytes, greys) {
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const planes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const high = planes.subarray(-greys.length); // for 8 bits it is the low plane, which wraps away
+  for (let at = 0, grey = 0; at < greys.length; at++) {
+    greys[at] = grey = (grey + planes[at] + (high[at] << 8)) & 0xffff;
+  }
+  return greys;
 }
 
 class Painter {
@@ -18,7 +35,9 @@ class Painter {
   /** Draw the part of the film that is in view, from the coarsest layer that still looks sharp. */
   paint(context, camera, layers) {
     const magnification = camera.zoom * devicePixelRatio;
-    const layer = layers.find(({ step }) => step * magnification <= 1) ?? layers.at(-1);
+    const ready = layers.filter(({ greys }) => greys);
+    const layer = ready.find(({ step }) => step * magnification <= 1) ?? ready.at(-1);
+    if (!layer) return;
     const [left, top, right, bottom] = camera.visible.map((edge) => (edge + 0.5) / layer.step);
     const [x, y] = [Math.max(Math.floor(left) - 1, 0), Math.max(Math.floor(top) - 1, 0)];
     const width = Math.min(Math.ceil(right) + 1, layer.width) - x;

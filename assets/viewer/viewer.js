@@ -1,11 +1,17 @@
 // One film on one canvas. Only a finished ROI or a calibration goes back to the server.
 
 const HINTS = {
-  roi: "Click or drag the circle; arrows nudge it. Scroll to zoom.",
+  roi: matchMedia("(pointer: coarse)").matches
+    ? "Tap or drag the circle. Pinch to zoom."
+    : "Click or drag the circle; arrows nudge it. Scroll to zoom.",
   poles: "Click the patella's upper pole.",
   lowerPole: "Now click its lower pole.",
   ruler: "Drag from one end to the other.",
   window: "Drag up for brighter, right for more contrast.",
+};
+const KEY_HINTS = {
+  roi: "Arrows move the circle, faster with Shift. + and − zoom.",
+  window: "↑ for brighter, → for more contrast.",
 };
 
 class Viewer {
@@ -28,6 +34,7 @@ class Viewer {
     this.toolButtons = root.querySelectorAll("[data-tool]");
 
     listen(this.canvas, this);
+    rove(this.find(".toolbar"));
     this.find(".toolbar").onclick = ({ target }) => {
       const { tool, action } = target.closest("button")?.dataset ?? {};
       if (tool) this.tool = tool;
@@ -73,6 +80,7 @@ class Viewer {
     if (film.id !== before?.id) {
       this.tool = "roi";
       this.actions.reset();
+      this.#takeLostFocus();
     }
     if (film.id !== before?.id || film.revision !== before.revision) {
       [this.roi, this.poles] = [film.roi, film.poles ?? []];
@@ -82,19 +90,14 @@ class Viewer {
 
   /** What a drag that starts at this screen point does. */
   grab(start, { button, pointerType }) {
-    const { camera, painter } = this;
+    const { camera } = this;
     const reach = pointerType === "touch" ? 22 : 9;
     const near = (point, radius = reach) => point && distance(camera.toScreen(point), start) <= radius;
     const pan = { move: (from, to) => camera.move(from, to) };
 
     if (button === 1) return pan;
     if (button === 2 || this.tool === "window") {
-      return {
-        move: (from, to) => {
-          painter.contrast = clamp(painter.contrast + (to[0] - from[0]) / 150, -3, 10);
-          painter.level += (to[1] - from[1]) / 400 / 2 ** painter.contrast;
-        },
-      };
+      return { move: (from, to) => this.#window(minus(to, from)) };
     }
     if (this.tool === "ruler") {
       const held = this.ruler?.findIndex((end) => near(end)) ?? -1;
@@ -132,12 +135,19 @@ class Viewer {
     }
   }
 
-  /** Move the ROI one file pixel, or a millimetre, in a direction on the screen. */
-  nudge(direction, far) {
-    if (!this.roi) return;
+  /** An arrow key, as a direction on the screen. */
+  arrow(direction, far) {
+    if (this.tool === "window") this.#window(direction.map((step) => step * (far ? 40 : 10)));
+    else this.#nudge(direction, far);
+  }
+
+  /** Move the ROI one file pixel, or a millimetre. With none, it starts in the middle of the view. */
+  #nudge(direction, far) {
+    this.roi ??= this.#pixel(this.camera.centre);
     const step = transform(this.camera.orientation.inverse(), direction);
-    const pixels = this.#spacing.map((mm) => (far && this.#film.spacing ? Math.max(1 / mm, 1) : 1));
+    const pixels = this.#spacing.map((mm) => (!far ? 1 : this.#film.spacing ? Math.max(1 / mm, 1) : 10));
     this.roi = this.#pixel(this.roi.map((value, axis) => value + step[axis] * pixels[axis]));
+    this.camera.follow(this.roi);
     clearTimeout(this.#nudging);
     this.#nudging = setTimeout(() => this.#reportMarks(), 200);
   }
@@ -145,6 +155,27 @@ class Viewer {
   redraw() {
     cancelAnimationFrame(this.#frame);
     this.#frame = requestAnimationFrame(() => this.#draw());
+  }
+
+  #window([across, down]) {
+    const { painter } = this;
+    painter.contrast = clamp(painter.contrast + across / 150, -3, 10);
+    painter.level += down / 400 / 2 ** painter.contrast;
+  }
+
+  /** The button that opened the film is going. Someone who pressed it by key carries on from here. */
+  #takeLostFocus() {
+    const opener = document.activeElement;
+    const look = () => {
+      if (document.activeElement === opener && opener !== document.body) return;
+      watch.disconnect();
+      if (document.activeElement !== document.body) return;
+      this.canvas.focus({ preventScroll: true });
+      if (!this.canvas.matches(":focus-visible")) this.canvas.blur();
+    };
+    const watch = new MutationObserver(look);
+    watch.observe(document.body, { childList: true, subtree: true });
+    look();
   }
 
   get #edges() {
@@ -222,7 +253,8 @@ class Viewer {
     const halfMarked = this.tool === "poles" && this.poles.length === 1;
     for (const button of this.toolButtons) button.ariaPressed = button.dataset.tool === this.tool;
     this.canvas.ariaBusy = layers.at(-1)?.step !== 1;
-    this.find(".hint").textContent = HINTS[halfMarked ? "lowerPole" : this.tool];
+    const keyHint = this.canvas.matches(":focus-visible") && KEY_HINTS[this.tool];
+    this.find(".hint").textContent = keyHint || HINTS[halfMarked ? "lowerPole" : this.tool];
     this.find("output").textContent = this.roi ? `ROI ${this.roi.join(", ")}` : "";
     this.find(".stamp").hidden = !this.#film.simulated;
     this.find(".calibration").hidden = !(this.tool === "ruler" && this.ruler && this.#rulerLength);

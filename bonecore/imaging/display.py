@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import cv2
+import imagecodecs
 import numpy as np
 
 from bonecore.imaging.radiograph import Radiograph
@@ -23,6 +24,12 @@ class Layer:
         stride = max(1, max(self.greys.shape) // 256)
         black, white = np.percentile(self.greys[::stride, ::stride], (0.5, 99.8)).tolist()
         return black, max(white, black + 1)
+
+    def deflated(self) -> bytes:
+        """Half the size or less, and lossless: the steps from grey to grey, low bytes first."""
+        steps = np.diff(self.greys.ravel(), prepend=self.greys.dtype.type(0))
+        planes = steps.view(np.uint8).reshape(-1, steps.itemsize).T
+        return bytes(imagecodecs.deflate_encode(planes.tobytes(), level=1))
 
 
 def layers(image: Radiograph) -> list[Layer]:

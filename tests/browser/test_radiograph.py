@@ -165,7 +165,7 @@ def test_a_click_finds_the_same_pixel_however_the_film_is_shown(screen, page):
 def test_the_circle_is_15_mm_and_follows_a_drag_the_keys_and_the_poles(screen, page):
     screen.upload(card(spacing=(0.3, 0.15)))
     page.mouse.click(*screen.find(191)[0] + (-40, 100))
-    screen.press("Full resolution")
+    screen.press("1:1, full resolution")
     (x, y), (centre, size) = screen.roi, screen.find(YELLOW, tolerance=60)
     assert size == pytest.approx((102, 102), abs=2)  # 15 mm at 0.15 mm, and the line's width
     screen.drag(centre + 20, np.add(centre, (50, 60)))
@@ -241,7 +241,7 @@ def test_the_class_to_explain_is_renamed_with_the_patient(screen, page):
 
 def test_a_map_lies_on_its_box_and_fades_in_the_browser(screen, page):
     screen.press("Open the phantom")
-    screen.ready().press("Full resolution")
+    screen.ready().press("1:1, full resolution")
     plain = screen.shot()
     screen.tab("Feature map")
     expect(page.get_by_label("Opacity")).to_be_visible()
