@@ -1,5 +1,7 @@
 """A model's card, and the parts of it that a study shows too."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from bonecore.assessment.evidence import card_evidence
@@ -34,7 +36,8 @@ def show_card(model: Model) -> None:
         show_map(model, state.current_case().table(), list(model.classes), key="card")
     show_validation_charts(card.validation, key="card")
     for table in detail_tables(card):
-        show_table(table)
+        with st.expander(plain(table.title)):
+            show_table(replace(table, title=""))
 
 
 def show_table(table: Table) -> None:

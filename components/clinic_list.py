@@ -19,6 +19,7 @@ from bonecore.reports.clinic_list import (
     most_explained,
 )
 from bonecore.reports.spreadsheets import to_csv, to_excel
+from components.rows import HOW_TO_OPEN, chosen_row
 from components.state import open_case, patient_token
 from components.table_input import imported_table, table_input, table_name
 from components.text import plain
@@ -107,14 +108,13 @@ def _show(listed: _Listed, simulated: bool) -> None:
     explained = most_explained(listed.model)
     causes = f" What raises it is given for the {explained} highest."
     st.caption(
-        "Click a row to open that patient. Risk is the chance of a T-score of −2.5 or less on DXA; "
+        f"{HOW_TO_OPEN} Risk is the chance of a T-score of −2.5 or less on DXA; "
         "it is blank where a DXA or a diagnosis takes its place."
         f"{causes if table[RISK].count() > explained else ''} "
         f"{plain(evidence(listed.model.card).summary)}"
     )
-    clicked = st.dataframe(
+    row = chosen_row(
         shown.loc[:, (shown != "").any()],
-        hide_index=True,
         placeholder="",
         row_height=_TWO_LINES,
         height=min(len(shown), 10) * _TWO_LINES + 38,
@@ -124,17 +124,15 @@ def _show(listed: _Listed, simulated: bool) -> None:
                 "Risk", format="%.0f%%", min_value=0, max_value=100, width=110
             ),
             RECOMMENDATION: st.column_config.TextColumn(width=160),
-            "Why": st.column_config.TextColumn(width=400),
+            "Why": st.column_config.TextColumn(width=370),
             **dict.fromkeys(
                 ("Raises the risk", "Note", "Also"), st.column_config.TextColumn(width=240)
             ),
         },
-        on_select="rerun",
-        selection_mode="single-cell",
         # A new key drops the selection, so that coming back does not open the patient again.
         key=f"{_KEY}.rows.{patient_token()}",
     )
-    for row, _ in clicked["selection"].get("cells", ()):
+    if row is not None:
         open_case(case_at(listed.patients, shown.index[row], listed.model, simulated=simulated))
 
 

@@ -34,7 +34,9 @@ def show_headline(advice: Advice, *, problem: bool = False) -> None:
 def show_readout(assessment: Assessment) -> None:
     readout = assessment.readout
     if readout is None:
-        st.caption(plain(phrases.no_estimate(assessment)))
+        asked = assessment.facts.lacking("age", "sex", "weight_kg")
+        if not (asked and assessment.advice.action == "open"):  # the headline has just said so
+            st.caption(plain(phrases.no_estimate(assessment)))
     elif assessment.estimate:
         show_probabilities(phrases.named_probabilities(assessment, readout))
         other = "" if assessment.source.name == DEFAULT_MODEL else f"{assessment.source.name}: "

@@ -20,7 +20,10 @@ from components.patient.same_patient import confirm_same_patient, enter_identity
 from components.score import score_patient, show_reasons, show_score
 from components.text import plain
 
-_NAMES = {"no fracture": "none", "fracture": "a vertebral fracture already present"}
+_NAMES = {
+    "no fracture": "no vertebral fracture",
+    "fracture": "a vertebral fracture already present",
+}
 _FOR_THE_GUIDELINES = (
     *("postmenopausal", "fragility_spine", "fracture_age"),
     *("glucocorticoid_mg_day", "glucocorticoid_months"),

@@ -1,5 +1,7 @@
 """In osteoarthritis, is it the hip or the knee?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from bonecore.assessment.examples import JOINT_EXAMPLE
@@ -20,6 +22,7 @@ order = sorted(found, key=lambda name: (found[name].card.simulated, is_shipped(f
 with patient_bar(JOINT_EXAMPLE):
     model = choose_by_name({name: found[name] for name in order}, key="joint_model")
 
+names = {"knee": "knee pain", "hip": "hip pain"} if is_shipped(model) else None
 form, answer = st.columns([41, 59], gap="medium")
 with form:
     model_form(model, key="joint")
@@ -31,12 +34,12 @@ with form:
         )
 with answer.container(gap="xsmall"):
     headline = st.container()
-    if readout := show_score(model):
+    if readout := show_score(model, names):
         with headline:
             show_headline(film_advice(readout))
-        show_reasons(model, key="joint")
+        show_reasons(model, key="joint", names=names)
     else:
         headline.subheader("In osteoarthritis, is it the hip or the knee?", anchor=False)
 if odds_ratios := model.card.table(ODDS_RATIOS):
-    with st.container(width=760):
-        show_table(odds_ratios)
+    with st.expander(f"{ODDS_RATIOS} in the model's data"), st.container(width=760):
+        show_table(replace(odds_ratios, title=""))

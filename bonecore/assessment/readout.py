@@ -5,7 +5,7 @@ from functools import cache
 
 import pandas as pd
 
-from bonecore.assessment.evidence import Evidence, evidence
+from bonecore.assessment.evidence import Entered, Evidence, evidence
 from bonecore.bundles.model import Model
 from bonecore.models.fitted.t_score import TScorePredictor
 from bonecore.validation.results import Band
@@ -43,18 +43,23 @@ def readouts(patients: pd.DataFrame, model: Model) -> list[tuple[Readout | None,
         chances = predictor.probabilities(rows).tolist()
         t_scores = predictor.t_score(rows) if isinstance(predictor, TScorePredictor) else None
         people = patients.reindex(columns=["sex", "age"]).to_numpy(object, na_value=None)
+        entered = _entered(screened.numbers)
 
         @cache
         def backing(
-            within: bool, sex: str | None, age: float | None
+            within: bool, sex: str | None, age: float | None, entered: Entered | None
         ) -> tuple[Evidence, Band | None]:
             band = screening.band(sex, age) if screening and sex and age else None
-            return evidence(model.card, within_population=within, sex=sex, age=age), band
+            found = evidence(
+                model.card, within_population=within, sex=sex, age=age, entered=entered
+            )
+            return found, band
 
         for scored, row in enumerate(screened.scorable.nonzero()[0]):
             sex, age = people[row]
             age = age if isinstance(age, int | float) else None
-            grounds, band = backing(bool(screened.within_population[row]), sex, age and age // 1)
+            within = bool(screened.within_population[row])
+            grounds, band = backing(within, sex, age and age // 1, entered[row])
             found[row] = Readout(
                 probabilities=dict(zip(model.classes, chances[scored], strict=True)),
                 evidence=grounds,
@@ -63,3 +68,13 @@ def readouts(patients: pd.DataFrame, model: Model) -> list[tuple[Readout | None,
                 band=band,
             )
     return list(zip(found, screened.notes, strict=True))
+
+
+def _entered(inputs: pd.DataFrame) -> list[Entered | None]:
+    given, names = inputs.notna().to_numpy(), inputs.columns
+    more = given[:, ~names.isin(("age", "sex", "weight_kg"))].any(axis=1)
+    t_score = given[:, names.str.startswith("t_score")].any(axis=1)
+    return [
+        None if has_t_score else "no T-score" if has_more else "only age, sex and weight"
+        for has_more, has_t_score in zip(more, t_score, strict=True)
+    ]

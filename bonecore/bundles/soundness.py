@@ -190,6 +190,7 @@ def _widths_fit(chain: Any) -> bool:
 
 def _answers(part: Any, model: Model) -> bool:
     """The whole is tried on its background, with and without the inputs that are optional."""
+    rows: np.ndarray
     if _kind(part) == "DtctPredictor":
         side = part.architecture.side
         rows = np.random.default_rng(0).random((1, side, side), np.float32)

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from bonecore.charts.style import chart_text
+from bonecore.charts.style import chart_text, wrapped
 
 POINTS = "percentage points"
+_HEADINGS_WIDTH = 60  # characters across all the panels
 
 # The template for a figure that leaves the dashboard, whose theme it had until then.
 _AXIS = {"gridcolor": "#e6e9ed", "zerolinecolor": "#8794a1", "automargin": True}
@@ -59,7 +60,9 @@ def panels(headings: Sequence[str], **xaxis: Any) -> dict[str, Any]:
         left, right = position * step, min((position + 1) * step - gap, 1)
         name = f"xaxis{position + 1 if position else ''}"
         layout[name] = {"domain": [left, right], "anchor": "y", "automargin": True} | xaxis
-        text = f"<b>{chart_text(sentence(heading))}</b>"
+        if position != (len(headings) - 1) // 2:  # on a tablet, one title would run into the next
+            layout[name].pop("title", None)
+        text = f"<b>{wrapped(sentence(heading), max(_HEADINGS_WIDTH // len(headings), 18))}</b>"
         layout["annotations"].append(label(text, (left + right) / 2, 1, yanchor="bottom"))
     return layout
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bonecore.charts.chart import POINTS, Chart, legend_below, panels, row_axis, sentence
 from bonecore.charts.importance import ROWS
-from bonecore.charts.style import LOWERS, NEUTRAL, RAISES, chart_text, figure, translucent
+from bonecore.charts.style import LOWERS, NEUTRAL, RAISES, chart_text, figure, translucent, wrapped
 from bonecore.clinical.wording import points
 from bonecore.explain.ranks import RESAMPLES
 
@@ -34,7 +34,7 @@ def rank_chart(
         look = {"color": colour, "symbol": "square-open" if colour == NEUTRAL else "square"}
         shift = _intervals(shown[members], "rise", rows[members], look)
         traces.append(shift | {"xaxis": "x2", "showlegend": False})
-    height = 150 + 28 * len(shown)
+    height = 166 + 28 * len(shown)
     layout = panels(["Rank by mean |SHAP|", "Shift in rank"], fixedrange=True, tickformat="d")
     last = shown[["first_high", "second_high"]].max(axis=None)
     reach = shown[["rise_low", "rise_high"]].abs().max(axis=None) + 1
@@ -42,11 +42,11 @@ def rank_chart(
         "title": {"text": "1 is the most important"},
         "range": [0.4, last + 0.6],
         "tick0": 1,
-        "dtick": 1 + last // 16,
+        "dtick": 1 + last // 8,
         "showgrid": True,
     }
     layout["xaxis2"] |= {
-        "title": {"text": chart_text(f"Places gained in {targets[1]}")},
+        "title": {"text": wrapped(f"Places gained in {targets[1]}", 30)},
         "range": [-reach, reach],
         "dtick": 1 + reach // 6,
         "zeroline": True,
@@ -56,7 +56,7 @@ def rank_chart(
         traces,
         f"How the ranking of the variables shifts ({count})",
         height=height,
-        margin={"l": 8, "r": 16, "t": 62, "b": 80},
+        margin={"l": 8, "r": 16, "t": 62, "b": 96},
         yaxis=row_axis(list(shown.index)),
         **layout,
         **legend_below(height),
@@ -78,7 +78,10 @@ def methods_chart(table: pd.DataFrame, title: str, how_to_read: str) -> Chart:
     for name, axis, words in (("shap", "", "|SHAP|"), ("lime", "2", "|weight|")):
         bar = {"type": "bar", "orientation": "h", "marker": {"color": NEUTRAL}, "hoverinfo": "x"}
         traces.append(bar | {"x": list(100 * table[name]), "y": rows.tolist(), "xaxis": f"x{axis}"})
-        layout[f"xaxis{axis}"] |= {"title": {"text": f"Mean {words}, {POINTS}"}, "showgrid": True}
+        layout[f"xaxis{axis}"] |= {
+            "title": {"text": f"Mean {words},<br>{POINTS}"},
+            "showgrid": True,
+        }
     if odds:
         for members, colour in (
             (table["odds_ratio"] > 1, RAISES),
@@ -97,8 +100,8 @@ def methods_chart(table: pd.DataFrame, title: str, how_to_read: str) -> Chart:
     chart = figure(
         traces,
         title,
-        height=120 + 28 * len(table),
-        margin={"l": 8, "r": 16, "t": 62, "b": 48},
+        height=136 + 28 * len(table),
+        margin={"l": 8, "r": 16, "t": 62, "b": 64},
         yaxis=row_axis(list(table.index)),
         **layout,
     )

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 
 from bonecore.charts.chart import legend_below
-from bonecore.charts.style import LOWERS, NEUTRAL, RAISES, chart_text, effect_colour, figure
+from bonecore.charts.style import (
+    LOWERS,
+    NEUTRAL,
+    RAISES,
+    chart_text,
+    effect_colour,
+    figure,
+    wrapped,
+)
 from bonecore.clinical.wording import percent, points
 from bonecore.explain.explanation import Explanation
 
@@ -14,6 +22,7 @@ if TYPE_CHECKING:
     from bonecore.explain.lime import LimeExplanation
 
 _BARS = 7
+_TITLE_WIDTH = 50  # characters, in the narrowest column that a page gives these charts
 _POINT = 0.012  # the length of an arrow's point, as a share of all the arrows
 
 
@@ -68,11 +77,11 @@ def force_plot(explanation: Explanation, outcome: str) -> go.Figure:
         if abs(effect) > 2 * _POINT * whole:
             place = {"x": tip - effect / 2 + back / 2, "y": 0, "showarrow": False}
             notes.append(place | {"text": f"<b>{number}</b>", "font": {"color": "white"}})
-    return figure(
+    return _narrow_figure(
         arrows,
         f"What pushes the chance of {outcome} (SHAP force plot)",
         height=270,
-        margin={"l": 8, "r": 8, "t": 36, "b": 110},
+        margin={"l": 8, "r": 8, "b": 110},
         hovermode=False,
         annotations=notes,
         xaxis={"tickformat": ".0%", "fixedrange": True, "zeroline": False, "automargin": True},
@@ -107,12 +116,12 @@ def _labelled_rows(
     # Rows go by number, since Plotly would merge two that share a label.
     positions = list(range(len(rows)))
     shown = {"y": positions, "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
-    return figure(
+    return _narrow_figure(
         [trace | shown],
         title,
         height=max(190, 70 + 21 * len(rows)),
-        margin={"l": 8, "r": 40, "t": 36, "b": 8},
-        xaxis=xaxis | {"fixedrange": True},
+        margin={"l": 8, "r": 40, "b": 8},
+        xaxis=xaxis | {"fixedrange": True, "tickangle": 0},
         yaxis={
             "tickvals": positions,
             "ticktext": rows,
@@ -124,3 +133,17 @@ def _labelled_rows(
             "zeroline": False,
         },
     )
+
+
+def _narrow_figure(
+    traces: list[dict[str, Any]], title: str, *, height: int, margin: dict[str, int], **layout: Any
+) -> go.Figure:
+    """A long title takes another line, and the plot keeps its height."""
+    text = wrapped(title, _TITLE_WIDTH)
+    extra = 20 * text.count("<br>")
+    drawn = figure(
+        traces, title, height=height + extra, margin=margin | {"t": 36 + extra}, **layout
+    )
+    if extra:
+        drawn.update_layout(title={"text": text, "y": 1 - 22 / (height + extra)})
+    return drawn

@@ -141,7 +141,7 @@ def _in_panels(
         traces,
         title,
         height=height,
-        margin={"l": 8, "r": 16, "t": 62, "b": 80 if legend else 48},
+        margin={"l": 8, "r": 16, "t": 76, "b": 80 if legend else 48},
         yaxis=row_axis(labels),
         hovermode="closest",
         **panels(headings, fixedrange=True, **axis),

@@ -1,5 +1,6 @@
 """Colours, number formats and the frame that every chart shares."""
 
+import textwrap
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -29,6 +30,11 @@ def translucent(colour: str, opacity: float) -> str:
 def chart_text(text: str) -> str:
     """Plotly reads a label as HTML, and a user's column name may look like some."""
     return escape(text, quote=False)
+
+
+def wrapped(text: str, width: int) -> str:
+    """`chart_text` in lines of at most `width` characters, since Plotly cuts text off instead."""
+    return "<br>".join(map(chart_text, textwrap.wrap(text, width, break_on_hyphens=False)))
 
 
 def figure(

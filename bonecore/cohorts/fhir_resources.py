@@ -197,7 +197,8 @@ def moment(text: str) -> datetime | None:
 
 
 def read_record(data: bytes) -> Record:
-    resources, unreadable = [], []
+    resources: list[Resource] = []
+    unreadable: list[str] = []
     by_address: dict[str, Resource] = {}
     for url, raw in _entries(_document(data)):
         if raw.get("resourceType") not in _READ:

@@ -6,7 +6,6 @@ from typing import Self
 import msgspec
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
 from bonecore.clinical.variable import Variable
 
@@ -51,6 +50,8 @@ class Population(msgspec.Struct, frozen=True):
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
         """Encoded patients who resemble the cohort and are nobody in it."""
+        from scipy.special import ndtr  # scoring needs no SciPy, and starts a tenth sooner without
+
         rng = np.random.default_rng(seed)
         which = rng.choice(len(self.strata), rows, p=[stratum.share for stratum in self.strata])
         drawn = rng.standard_normal((rows, len(self.names)))
@@ -66,6 +67,8 @@ class Population(msgspec.Struct, frozen=True):
 
 
 def _summarise(part: pd.DataFrame, discrete: tuple[bool, ...], share: float) -> _Stratum:
+    from scipy.special import ndtri
+
     count = int(np.clip(len(part) // _PEOPLE_PER_QUANTILE, 4, 200))
     levels = (np.arange(count) + 0.5) / count
     quantiles = [

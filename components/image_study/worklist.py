@@ -18,6 +18,7 @@ from components.text import plain
 from components.viewer import Viewer
 from components.workspace import kept_with
 
+_LIST_MEGABYTES = 20  # 50,000 films, with long paths
 _MOVES = {"I": ("Up", 0, -1), "K": ("Down", 0, 1), "J": ("Left", -1, 0), "L": ("Right", 1, 0)}
 
 
@@ -158,7 +159,9 @@ def _show_files(desk: _Desk, worklist: Worklist) -> None:
     with st.expander("The ROI list as a file"), input_errors():
         name = "second.csv" if desk.second else "rois.csv"
         st.download_button("Download", worklist.file, name, on_click="ignore")
-        upload = st.file_uploader("Add a list with the columns file, x and y")
+        upload = st.file_uploader(
+            "Add a list with the columns file, x and y", max_upload_size=_LIST_MEGABYTES
+        )
         if upload and st.button("Add those that are not yet reviewed"):
             added = Worklist.read(desk.survey.films, upload.getvalue()).entries
             merged = Worklist(desk.survey.films, added | worklist.entries)

@@ -31,9 +31,9 @@ def show_answer(assessment: Assessment) -> None:
 
 def show_criteria(criteria: tuple[Criterion, ...], test: str) -> None:
     st.html(
+        f'<p class="bc-small"><b>Criteria for {test}</b> (✓ met, – not, ? unknown)</p>'
         f'<ul class="bc-criteria" aria-label="Guideline criteria for {test}">'
         f"{''.join(map(_line, criteria))}</ul>"
-        f'<p class="bc-small">Criteria for {test}: ✓ met, – not met, ? cannot be told</p>'
     )
 
 

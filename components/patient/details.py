@@ -95,7 +95,7 @@ def _guidelines(assessment: Assessment) -> None:
 
 def _scores(assessment: Assessment) -> None:
     if rows := phrases.scores(assessment):
-        text_table(("Score", "Value", "Reading", ""), rows)
+        text_table(("Score", "Value", "Reading", "Note"), rows)
     st.caption(
         "OST, ORAI, SCORE and OSIRIS choose who gets a first DXA, from age, sex and weight. "
         "DAS28 and FRAX appear once they are entered. None of these changes the estimate."

@@ -5,13 +5,11 @@ from functools import partial
 import streamlit as st
 
 from bonecore.assessment.assess import Assessment
-from bonecore.assessment.case import SUFFIX, Case, case_file, read_case
+from bonecore.assessment.case import LIMITS, SUFFIX, Case, case_file, read_case
 from bonecore.errors import InputError
 from components import state
 from components.text import plain, text_table
 from components.uploads import is_fresh, take_upload
-
-MAX_UPLOAD_MB = 200
 
 _REFUSALS = "refused_files"
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".xlsb", ".ods")
@@ -19,12 +17,14 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".xlsb", ".ods")
 
 def open_file() -> None:
     """A file always starts a new patient, so that two people's values never mix."""
+    from bonecore.cohorts.fhir_resources import MAX_MEGABYTES
+
     refusals = state.patient_extras().get(_REFUSALS, [])
     key = f"patient_file_{state.patient_token()}_{len(refusals)}"
     st.file_uploader(
-        "A saved case, or a FHIR R4 bundle. It replaces the current patient.",
+        f"A saved case, or a FHIR R4 bundle of up to {MAX_MEGABYTES} MB. It replaces this patient.",
         key=key,
-        max_upload_size=MAX_UPLOAD_MB,
+        max_upload_size=LIMITS.megabytes,
         on_change=partial(_take, key),
     )
     if refusals:

@@ -41,22 +41,17 @@ def show_toolbar(assessment: Assessment) -> None:
             on_change=lambda: enter_identifier(st.session_state[key].strip()),
         )
         st.button("New patient", icon=":material/person_add:", on_click=state.start_case)
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            if case.simulated:
-                st.badge("Simulated", color="orange")
-            if case.film:
-                st.badge("Radiograph", icon=":material/radiology:", color="gray")
-        st.menu_button("Examples", list(EXAMPLES), key="example", on_click=_open_example)
-        st.button("Clinic list", icon=":material/list:", on_click=_toggle_list)
-        with _menu("Open", "upload") as menu:
-            if menu.open:
-                open_file()
-        with _menu("Save", "download") as menu:
-            if menu.open:
-                save_buttons(assessment)
-        with _menu("Units and model", "tune") as menu:
-            if menu.open:
-                _settings()
+        # Always there, so that the menus keep their place and the keyboard's focus.
+        marks = {
+            ":orange-badge[Simulated]": case.simulated,
+            ":gray-badge[:material/radiology: Radiograph]": case.film,
+        }
+        st.markdown(
+            " ".join(mark for mark, applies in marks.items() if applies) or "&nbsp;",
+            width="stretch",
+        )
+        with st.container(horizontal=True, gap="xsmall", width="content"):
+            _show_menus(assessment)
 
 
 def show_welcome() -> None:
@@ -67,6 +62,20 @@ def show_welcome() -> None:
     )
     for title, case in EXAMPLES.items():
         st.button(title, icon=":material/person:", on_click=state.start_case, args=(case,))
+
+
+def _show_menus(assessment: Assessment) -> None:
+    st.menu_button("Examples", list(EXAMPLES), key="example", on_click=_open_example)
+    st.button("Clinic list", icon=":material/list:", on_click=_toggle_list)
+    with _menu("Open", "upload") as menu:
+        if menu.open:
+            open_file()
+    with _menu("Save", "download") as menu:
+        if menu.open:
+            save_buttons(assessment)
+    with _menu("Units and model", "tune") as menu:
+        if menu.open:
+            _settings()
 
 
 def _menu(label: str, icon: str) -> Any:

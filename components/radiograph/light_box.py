@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from bonecore.assessment.identity import case_of, doubts, only_from_header
 from bonecore.imaging.checks import Problem, check_roi
 from bonecore.imaging.films import Film
-from bonecore.imaging.finder import find_knee
+from bonecore.imaging.finder import View, find_knee
 from bonecore.imaging.radiograph import Point, Radiograph
 from bonecore.imaging.radiomics import patellar_radiomics
 from components import state
@@ -26,6 +26,7 @@ class OpenFilm:
             image.inverted() if self.finding.inverted else image, self.finding.knee_box
         )
         self.dismissed: set[str] = set()  # doubts about whose it is, which the user has answered
+        self.stated_view: View | None = None  # by the user, where the finder sees no knee
         self._results: dict[str, tuple[object, Any]] = {}
         self.propose()
 
@@ -34,8 +35,16 @@ class OpenFilm:
         return self.viewer.image
 
     @property
-    def is_knee(self) -> bool:
+    def recognised(self) -> bool:
         return self.finding.view != "other"
+
+    @property
+    def view(self) -> View:
+        return self.stated_view or self.finding.view
+
+    @property
+    def is_knee(self) -> bool:
+        return self.view != "other"
 
     def propose(self) -> None:
         # Whole pixels, so that the centre on screen gives exactly this ROI on the command line.

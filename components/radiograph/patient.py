@@ -4,7 +4,7 @@ import streamlit as st
 
 from bonecore.assessment import phrases
 from bonecore.assessment.assess import Assessment
-from bonecore.assessment.film import Outlook, kind_of, outlook
+from bonecore.assessment.film import UNRECOGNISED, Outlook, kind_of, outlook
 from bonecore.imaging.finder import View
 from components import state
 from components.estimate import show_estimate
@@ -61,7 +61,9 @@ def show_patient(film: OpenFilm) -> Assessment:
         }
         about = " ".join(note for note, applies in notes.items() if applies)
         part = film_outlook(film.finding.view).summary
-        if fused_models(case):
+        if film.stated_view:
+            part = f"This film cannot change the estimate: {UNRECOGNISED}."
+        elif fused_models(case):
             part = phrases.film_part(assessment) or "This film is not in the estimate."
         st.markdown(f"**{plain(part)}** {plain(about)}")
     return assessment

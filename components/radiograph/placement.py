@@ -36,6 +36,8 @@ def show_placement(film: OpenFilm) -> None:
 def check_placement(film: OpenFilm) -> str | None:
     """Show whatever needs the user's eye. If the texture cannot be scored, return why."""
     viewer = film.viewer
+    if not film.recognised:
+        _ask_for_view(film)
     if viewer.scale_problem:
         st.error(plain(viewer.scale_problem), icon=":material/error:")
     if film.image.spacing_mm is None:
@@ -43,7 +45,7 @@ def check_placement(film: OpenFilm) -> str | None:
             _ask_for_scale(viewer)
         return "The texture needs the film's scale."
     if viewer.roi is None:
-        return "Click the patella to place the ROI."
+        return "Click the patella to place the ROI, or use the arrow keys on the film."
     try:
         problems = film.problems(viewer.roi)
     except InputError as error:
@@ -64,7 +66,11 @@ def check_placement(film: OpenFilm) -> str | None:
 def _placement(film: OpenFilm) -> str:
     if not film.is_knee:
         return "**Not recognised as a knee.**"
-    view = film.finding.view
+    view = film.view
+    if not film.recognised:
+        return f"**{view.capitalize()} knee,** as you say." + (
+            f" {DIAMETER_MM:g} mm ROI placed by you." if film.viewer.roi else ""
+        )
     if film.viewer.roi is None:
         return f"**{view.capitalize()} knee,** but no whole patella was found."
     who = "placed by you" if film.viewer.placed_by_user else "proposed automatically"
@@ -72,6 +78,18 @@ def _placement(film: OpenFilm) -> str:
     if view == "frontal":
         text += ", where the patella overlaps the femur"
     return text + (". The file was a negative, and is inverted." if film.finding.inverted else ".")
+
+
+def _ask_for_view(film: OpenFilm) -> None:
+    key = f"view_{film.viewer.id}"
+    st.segmented_control(
+        "If it is a knee after all, say which view. Its texture is then a research readout.",
+        ("lateral", "frontal"),
+        default=film.stated_view,
+        format_func=str.capitalize,
+        key=key,
+        on_change=lambda: setattr(film, "stated_view", st.session_state[key]),
+    )
 
 
 def _ask_for_scale(viewer: Viewer) -> None:

@@ -35,8 +35,10 @@ class Readouts:
 
     def texture(self, roi: Point) -> None:
         model, names = image_model("texture"), self.assessment.class_names
-        features, view = self.film.features(roi), self.film.finding.view
-        readout = texture_readout(model, features, view, self._patient)
+        film = self.film
+        readout = texture_readout(
+            model, film.features(roi), film.view, self._patient, recognised=film.recognised
+        )
         panel = self._panel(readout, f"the ROI at {roi.x:g}, {roi.y:g}")
         with st.container(horizontal=True, vertical_alignment="center"):
             target = choose_target(model, key="texture", names=names)

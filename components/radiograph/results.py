@@ -39,9 +39,10 @@ def show_results(film: OpenFilm) -> None:
         "930 features": partial(show_features, film),
     }
     labels = [*of_roi]
-    labels.insert(1, "Whole knee")
-    if fused_models(readouts.assessment.case):
-        labels.insert(0, "Fused")
+    if film.recognised:  # these models need the finder's own view of the knee
+        labels.insert(1, "Whole knee")
+        if fused_models(readouts.assessment.case):
+            labels.insert(0, "Fused")
     tabs = st.tabs(labels, key="film_tab", on_change="rerun")
     label, tab = next((label, tab) for label, tab in zip(labels, tabs, strict=True) if tab.open)
     with tab, input_errors():

@@ -34,7 +34,7 @@ class _KeptAWhile(media_file_manager.MediaFileMetadata):
 
 def keep_downloads_apart() -> None:
     memory_media_file_storage._calculate_file_id = _file_id
-    media_file_manager.MediaFileMetadata = _KeptAWhile  # type: ignore[misc]
+    media_file_manager.MediaFileMetadata = _KeptAWhile  # type: ignore[misc, assignment]
 
 
 def belongs_to(user: str, file_id: str) -> bool:

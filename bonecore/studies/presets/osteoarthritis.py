@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import log10
 from typing import Any
 
 import pandas as pd
@@ -111,7 +112,7 @@ def odds_ratio_table(cohort: Cohort, inputs: Sequence[str]) -> Table:
         "intervals and tests. They are associations, uncorrected for multiple testing.",
         ("Input", "Odds ratio", "p"),
         tuple(
-            (name, f"{found[name].ratio:#.4g}", p_value(found[name].p_value))
+            (name, f"{found[name].ratio:.2f}", p_value(found[name].p_value))
             if name in found
             else (name, "cannot be estimated", "")
             for name in terms
@@ -128,8 +129,15 @@ def _terms(variable: Variable, values: pd.Series) -> Iterator[tuple[str, pd.Seri
     elif variable.kind == "yes_no":
         yield variable.label, values
     else:
-        unit = {"years": "year", "": "unit"}.get(variable.unit, variable.unit)
-        yield f"{variable.label}, per {unit}", values
+        # A round step near the spread, since per platelet every odds ratio would be 1.00.
+        step = 10 ** int(log10(max(1, 2 * values.std())))
+        yield f"{variable.label}, per {_amount(step, variable.unit)}", values / step
+
+
+def _amount(step: int, unit: str) -> str:
+    if step == 1:
+        return {"years": "year", "": "unit"}.get(unit, unit)
+    return f"{step:,}{' ×' * unit[:1].isdigit()} {unit or 'units'}"
 
 
 PRESET = Preset(
