@@ -7,26 +7,25 @@ from typing import Any
 import numpy as np
 import shap
 
-from benchmarks.harness import Comparison, seconds
+from benchmarks.harness import Comparison, each, seconds
 from bonecore.bundles.model import Model
 from bonecore.bundles.store import load_model
 from bonecore.cohorts.simulated import simulated_cohort
 from bonecore.models.fitted.cnn_svm import CnnSvmPredictor, PairNetwork, couple
 
 
-def run() -> Iterator[Comparison]:
-    yield from _cnn_svm(load_model("bone-status-cnn-svm"))
-    yield from _cohort(load_model("bone-status"))
+def run() -> Iterator[object]:
+    return each(_cnn_svm, _cohort)
 
 
-def _cnn_svm(model: Model) -> Iterator[Comparison]:
-    patients = simulated_cohort(110, seed=11)
+def _cnn_svm() -> Iterator[Comparison]:
+    model, patients = load_model("bone-status-cnn-svm"), simulated_cohort(110, seed=11)
     rows = model.screen(patients).rows
     peer = shap.KernelExplainer(_through_keras(model.predictor), rows[10:])
     yield Comparison(
         f"One CNN-SVM patient explained ({len(model.background)} background rows)",
         seconds(lambda: model.explain(patients.head(1))),
-        seconds(lambda: peer.shap_values(rows[0], silent=True), 3),
+        seconds(lambda: peer.shap_values(rows[0], silent=True), 1),
         "KernelExplainer over Keras, 100 rows",
         1 / 20,
     )
@@ -35,8 +34,8 @@ def _cnn_svm(model: Model) -> Iterator[Comparison]:
     yield _error("Its median error (L1) over ten patients", ours, exact, "Exact values", 0.04)
 
 
-def _cohort(model: Model) -> Iterator[Comparison]:
-    patients = simulated_cohort(10_000, seed=12)
+def _cohort() -> Iterator[Comparison]:
+    model, patients = load_model("bone-status"), simulated_cohort(10_000, seed=12)
     rows = model.screen(patients).rows
     peer = shap.Explainer(model.predictor.probabilities, rows[-100:])
     peer(rows[:1], silent=True)  # compiles

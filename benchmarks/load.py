@@ -12,8 +12,8 @@ from playwright.sync_api import Browser, FilePayload, Page, expect
 
 import bonecore
 from benchmarks.dashboard import LAPTOP, chromium, serve, settle
-from benchmarks.harness import Comparison
-from benchmarks.radiograph_page import dicom_file
+from benchmarks.harness import Comparison, peak_megabytes
+from benchmarks.inputs import dicom_file
 from bonecore.clinical.wording import percent
 from bonecore.imaging.phantom import phantom
 
@@ -83,15 +83,10 @@ def run() -> Iterator[Comparison]:
             return server.memory_info().rss / 1e6
 
         one, ten = left_after(films[:1]), left_after(films)
-        peak = _peak_megabytes(process.pid)
+        peak = peak_megabytes(process.pid)
     what = "Ten browsers at once, each with a patient and a 2571 × 3000 film"
     yield Comparison(f"{what}: peak memory", peak, 3000, "3 GB", 1, "MB")
     yield Comparison("The same, once they have left", ten, one, "after one browser", 1.25, "MB")
-
-
-def _peak_megabytes(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def _arrive(visit: Visit, url: str) -> None:

@@ -32,5 +32,5 @@ def run() -> Iterator[Comparison]:
             page.get_by_text(f"({method})").wait_for()
             settle(page)
             change()
-            what = f"Patient page: a changed field redrawn, with {method}"
-            yield Comparison(what, seconds(change, 15), bare, "bare Streamlit round trip", _LIMIT)
+            what = f"A changed field redrawn, with {method}"
+            yield Comparison(what, seconds(change, 15), bare, "bare round trip", _LIMIT)

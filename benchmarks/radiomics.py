@@ -1,28 +1,27 @@
 """The 930 features against stock PyRadiomics: one 2304 × 2880 film, and a folder of films."""
 
 import csv
-import multiprocessing
-import re
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 from joblib import Parallel, delayed
 
-from benchmarks.harness import DATA, Comparison, seconds
+from benchmarks.harness import Comparison, each, in_fresh_process, peak_megabytes, seconds
+from benchmarks.inputs import CENTER, FILM, LATERAL, SPACING_MM
 from bonecore.imaging.batch import Request, measure_films
 from bonecore.imaging.films import list_films
 from bonecore.imaging.radiograph import Point
 from bonecore.imaging.radiomics import patellar_radiomics
 from bonecore.imaging.reading import read_radiograph
 
-LATERAL = DATA / "knee-lateral"
-FILM, CENTER, SPACING_MM = LATERAL / "fullres" / "IMG0000014.jpg", (357, 1705), 0.15
 FOLDER_FILMS = 12
 PEER = "PyRadiomics"
 
 
-def run() -> Iterator[Comparison]:
+def run() -> Iterator[object]:
+    return each(_one_film, _folder)
+
+
+def _one_film() -> Iterator[Comparison]:
     image = read_radiograph(FILM, SPACING_MM)
     yield Comparison(
         "930 features, 2304 × 2880 film",
@@ -31,20 +30,16 @@ def run() -> Iterator[Comparison]:
         PEER,
         limit=1 / 30,
     )
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as fresh:
-        ours, peer = fresh.map(_peak_megabytes, ("bonecore", "pyradiomics"))
+    ours, peer = (in_fresh_process(_peak, engine) for engine in ("bonecore", "pyradiomics"))
     yield Comparison("The same, peak memory of the process", ours, peer, PEER, 1 / 2, "MB")
-    yield _folder()
 
 
-def _peak_megabytes(engine: str) -> float:
-    """From /proc, since `ru_maxrss` starts a child at its parent's peak."""
+def _peak(engine: str) -> float:
     patellar_radiomics(read_radiograph(FILM, SPACING_MM), CENTER, engine=engine)
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1000
+    return peak_megabytes()
 
 
-def _folder() -> Comparison:
+def _folder() -> Iterator[Comparison]:
     """Both sides work on two films at once. PyRadiomics is given the ROIs and the decoded films."""
     with (LATERAL / "patella-points.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["patella_x"]][:FOLDER_FILMS]
@@ -63,4 +58,4 @@ def _folder() -> Comparison:
         )
 
     what = f"{FOLDER_FILMS} films ({ours()} placed), decoding and placement included"
-    return Comparison(what, seconds(ours, 3), seconds(peer, 1), f"{PEER}, given the ROIs", 1 / 10)
+    yield Comparison(what, seconds(ours, 3), seconds(peer, 1), f"{PEER}, given the ROIs", 1 / 10)

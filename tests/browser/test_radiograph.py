@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.dashboard import serve, settle
-from benchmarks.radiograph_page import dicom_file
+from benchmarks.inputs import dicom_file
 from bonecore import patellar_radiomics, read_radiograph
 from bonecore.imaging.finder import find_knee
 from bonecore.imaging.phantom import phantom

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.radiograph_page import dicom_file
+from benchmarks.inputs import dicom_file
 from bonecore import load_model, patellar_radiomics
 from bonecore.assessment.case import Case
 from bonecore.clinical.wording import percent

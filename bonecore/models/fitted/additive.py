@@ -18,8 +18,8 @@ class Curve(msgspec.Struct, frozen=True):
     def __call__(
         self, second_stratum: np.ndarray, value: np.ndarray, minus: np.ndarray | float = 0.0
     ) -> np.ndarray:
-        first, second = self.in_each_stratum(value, minus)
-        return np.where(np.equal(second_stratum, 1), second, first)
+        both = self.in_each_stratum(value, minus)
+        return np.where(second_stratum == 1, both[1], both[0])
 
     def in_each_stratum(self, value: np.ndarray, minus: np.ndarray | float = 0.0) -> np.ndarray:
         x = value - minus
