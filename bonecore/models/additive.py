@@ -14,6 +14,8 @@ from bonecore.models.fitted.additive import AdditiveScore, Curve
 
 # Knots sit at equal steps of the normal score, so a skewed input needs no transformation.
 _COARSE, _FINE = ndtr(np.linspace(-2.6, 2.6, 5)), ndtr(np.linspace(-3.6, 3.6, 13))
+# Penalties, in rows of data: they draw curves flat, straight, and the two groups' together.
+_SHRINKAGE, _SMOOTHING, _POOLING = 200.0, 100.0, 1000.0
 
 
 class Additive(RegressorMixin, BaseEstimator):
@@ -21,9 +23,7 @@ class Additive(RegressorMixin, BaseEstimator):
 
     `monotone` maps an input to +1 or -1, the only direction in which it may move the result; such a
     number is also given more freedom. `by` names a 0/1 input whose groups get their own curves.
-    `differences` adds a curve over one input minus another, in the first one's direction. The
-    penalties count in rows of data: `shrinkage` draws curves flat, `smoothing` straight, and
-    `pooling` draws the two groups' curves together.
+    `differences` adds a curve over one input minus another, in the first one's direction.
     """
 
     def __init__(
@@ -32,16 +32,10 @@ class Additive(RegressorMixin, BaseEstimator):
         monotone: Mapping[str, int] | None = None,
         by: str | None = None,
         differences: Sequence[tuple[str, str]] = (),
-        shrinkage: float = 200.0,
-        smoothing: float = 100.0,
-        pooling: float = 1000.0,
     ) -> None:
         self.monotone = monotone
         self.by = by
         self.differences = differences
-        self.shrinkage = shrinkage
-        self.smoothing = smoothing
-        self.pooling = pooling
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
         position = {str(name): index for index, name in enumerate(X.columns)}
@@ -83,11 +77,11 @@ class Additive(RegressorMixin, BaseEstimator):
 
     def _penalty(self, term: "_Term") -> np.ndarray:
         bends = np.diff(np.eye(term.width)[:-1], axis=0)
-        flat = self.shrinkage * (0.1 if term.leading else 1)
-        return flat * np.eye(term.width) + self.smoothing * bends.T @ bends
+        flat = _SHRINKAGE * (0.1 if term.leading else 1)
+        return flat * np.eye(term.width) + _SMOOTHING * bends.T @ bends
 
     def _pooling(self, term: "_Term") -> float:
-        return self.pooling * (0.1 if term.leading else 1) if self.by else 0.0
+        return _POOLING * (0.1 if term.leading else 1) if self.by else 0.0
 
 
 class _Term:

@@ -17,29 +17,21 @@ from bonecore.models.fitted.cnn_svm import Affine, CnnSvmPredictor, Inputs, Pair
 from bonecore.models.fitted.predictor import class_pairs
 from bonecore.models.quiet_keras import keras
 
-_BATCH = 32
+_BATCH, _PATIENCE, _MIN_CORRELATION = 32, 30, 0.1
 
 
 class CnnSvm(Estimator):
-    """The defaults are the paper's. `required` inputs are kept whatever the selection says.
+    """The settings are the paper's. `required` inputs are kept whatever the selection says.
 
     A fifth of each pair's rows stops the training early and calibrates the SVM, without class
     weights, so that probabilities follow the real prevalence.
     """
 
     def __init__(
-        self,
-        *,
-        required: Sequence[str] = (),
-        min_correlation: float = 0.1,
-        epochs: int = 200,
-        patience: int = 30,
-        random_state: int = 0,
+        self, *, required: Sequence[str] = (), epochs: int = 200, random_state: int = 0
     ) -> None:
         self.required = required
-        self.min_correlation = min_correlation
         self.epochs = epochs
-        self.patience = patience
         self.random_state = random_state
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
@@ -61,7 +53,7 @@ class CnnSvm(Estimator):
         varying = X.loc[:, X.nunique() > 1]
         strength = varying.corrwith(pd.Series(y, X.index)).abs()
         # Should nothing pass the filter, the best of a poor lot goes on.
-        kept = strength.index[strength >= min(self.min_correlation, strength.max())]
+        kept = strength.index[strength >= min(_MIN_CORRELATION, strength.max())]
         if len(kept) > 1:
             forest = RandomForestClassifier(
                 60, min_samples_leaf=max(1, len(X) // 400), random_state=self.random_state
@@ -103,7 +95,7 @@ class CnnSvm(Estimator):
             validation_batch_size=len(held),
             epochs=self.epochs,
             callbacks=[
-                keras.callbacks.EarlyStopping(patience=self.patience, restore_best_weights=True)
+                keras.callbacks.EarlyStopping(patience=_PATIENCE, restore_best_weights=True)
             ],
             verbose=0,
         )

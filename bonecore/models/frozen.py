@@ -39,6 +39,12 @@ def joined_trees(trees: Sequence[Any], values: Sequence[np.ndarray]) -> Trees:
     )
 
 
+def mean_of_trees(fitted: Any) -> Trees:
+    """A scikit-learn forest, or one tree."""
+    trees = [member.tree_ for member in getattr(fitted, "estimators_", [fitted])]
+    return joined_trees(trees, [tree.value[:, 0] / len(trees) for tree in trees])
+
+
 def booster_bytes(fitted: Any) -> np.ndarray:
     return np.frombuffer(fitted.get_booster().save_raw("ubj"), np.uint8)
 
@@ -73,8 +79,7 @@ def _fourier_svm(fitted: Any) -> Steps:
 
 
 def _forest(fitted: Any) -> Steps:
-    trees = [member.tree_ for member in getattr(fitted, "estimators_", [fitted])]
-    return joined_trees(trees, [tree.value[:, 0] / len(trees) for tree in trees]), Log()
+    return mean_of_trees(fitted), Log()
 
 
 def _gradient_boosting(fitted: Any) -> Steps:

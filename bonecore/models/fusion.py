@@ -10,19 +10,11 @@ import pandas as pd
 from bonecore.models.estimator import Estimator, rows_for
 from bonecore.models.fitted.chain import Chain, Dense
 from bonecore.models.fitted.dtct import DtctPredictor
-from bonecore.models.fitted.fusion import (
-    FusionPredictor,
-    Thresholds,
-    calibrated,
-    called,
-    mixed,
-    votes,
-)
+from bonecore.models.fitted.fusion import FusionPredictor, Thresholds, called, mixed, votes
 from bonecore.models.fitted.predictor import Predictor
-from bonecore.models.fitted.wrappers import Recalibrated, log_probabilities
-from bonecore.models.learner import inner_splits
+from bonecore.models.fitted.wrappers import Recalibrated, calibrated, log_probabilities
+from bonecore.models.folds import fitted_with_groups, rows_at, stratified_splits
 from bonecore.models.platt import platt
-from bonecore.models.prepared import fitted_with_groups
 
 WEIGHTS = tuple(tenth / 10 for tenth in range(10))  # the paper's 0.1 to 0.9, and none at all
 _THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
@@ -37,7 +29,7 @@ class Streams:
     clinical: pd.DataFrame
 
     def __getitem__(self, index: np.ndarray) -> "Streams":
-        return Streams(_rows(self.image, index), _rows(self.clinical, index))
+        return Streams(rows_at(self.image, index), rows_at(self.clinical, index))
 
 
 class LateFusion(Estimator):
@@ -57,14 +49,14 @@ class LateFusion(Estimator):
 
     def fit(self, X: Streams, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
         self.classes_, y = np.unique(y, return_inverse=True)
-        splits = inner_splits(y, groups, self.folds, self.random_state)
+        splits = stratified_splits(y, groups, self.folds, self.random_state)
 
         def stream(estimator: Any, rows: Any) -> tuple[Predictor, float, np.ndarray, np.ndarray]:
             held_out = np.zeros((len(y), len(self.classes_)))
             for train, test in splits:
-                some = None if groups is None else groups[train]
-                part = fitted_with_groups(estimator, _rows(rows, train), y[train], some)
-                held_out[np.ix_(test, part.classes_)] = part.predict_proba(_rows(rows, test))
+                some = rows_at(groups, train)
+                part = fitted_with_groups(estimator, rows_at(rows, train), y[train], some)
+                held_out[np.ix_(test, part.classes_)] = part.predict_proba(rows_at(rows, test))
             slope, offsets, _ = platt(log_probabilities(held_out), y)
             final = fitted_with_groups(estimator, rows, y, groups).predictor_
             return final, slope, offsets, calibrated(held_out, slope, offsets)
@@ -99,10 +91,6 @@ def fusion_rows(predictor: FusionPredictor, X: Streams) -> np.ndarray:
     if predictor.network:
         image = predictor.network.scores(image)
     return np.hstack([image, rows_for(predictor.clinical, X.clinical)])
-
-
-def _rows(rows: Any, index: np.ndarray) -> Any:
-    return rows.iloc[index] if isinstance(rows, pd.DataFrame) else rows[index]
 
 
 def _recalibrated(predictor: Any, slope: Any, offsets: Any) -> Predictor:

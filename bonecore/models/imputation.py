@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from bonecore.models.fitted.chain import Dense, Estimate, Fill
-from bonecore.models.frozen import joined_trees
+from bonecore.models.frozen import joined_trees, mean_of_trees
 
 _PEOPLE_PER_MEAN = 10
 _COMPONENTS = 5
@@ -53,8 +53,7 @@ def _forest(scaled: pd.DataFrame, seed: int) -> Fill:
         forest = RandomForestRegressor(
             10, max_depth=5, min_samples_leaf=_PEOPLE_PER_MEAN, max_features=0.4, random_state=seed
         ).fit(others[~gaps], filled[~gaps, column])
-        trees = [member.tree_ for member in forest.estimators_]
-        step = joined_trees(trees, [tree.value[:, 0] / len(trees) for tree in trees])
+        step = mean_of_trees(forest)
         filled[gaps, column] = step(others[gaps])[:, 0]
         estimates.append(Estimate(np.array([column]), step))
     return Fill(tuple(estimates))

@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from bonecore.models.estimator import Estimator
 from bonecore.models.fitted.chain import Chain, Dense, Scale, through
+from bonecore.models.folds import stratified_splits
 from bonecore.models.frozen import Steps, frozen
 from bonecore.models.imputation import FILLS
 from bonecore.models.platt import platt
 from bonecore.models.sampling import resampled
-
-Split = tuple[np.ndarray, np.ndarray]
 
 
 class Learner(Estimator):
@@ -49,7 +47,7 @@ class Learner(Estimator):
         self.classes_, y = np.unique(y, return_inverse=True)
         preparation = self._preparation(X)
         rows = through(preparation, X.to_numpy(float))
-        splits = inner_splits(y, groups, 3 if self.refit else 4, self.random_state)
+        splits = stratified_splits(y, groups, 3 if self.refit else 4, self.random_state)
         splits = splits if self.refit else splits[:1]
         held_out = np.concatenate([test for _, test in splits])
 
@@ -80,8 +78,3 @@ class Learner(Estimator):
         sd = sd.where(X.max() > X.min(), 1.0)
         fill = FILLS[self.imputer]((X - mean) / sd, self.random_state)
         return Scale(mean.to_numpy(), sd.to_numpy()), fill
-
-
-def inner_splits(y: np.ndarray, groups: np.ndarray | None, folds: int, seed: int) -> list[Split]:
-    kind = StratifiedKFold if groups is None else StratifiedGroupKFold
-    return list(kind(folds, shuffle=True, random_state=seed).split(y, y, groups))

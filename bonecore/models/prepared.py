@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 from bonecore.models.estimator import Estimator
 from bonecore.models.fitted.wrappers import OneHot, spread
+from bonecore.models.folds import fitted_with_groups
 
 
 class Prepared(Estimator):
@@ -54,12 +54,6 @@ class Prepared(Estimator):
             inputs = tuple(dict.fromkeys(name for name, _ in used))
             self.predictor_ = OneHot(inputs, *_positions(inputs, used), self.predictor_)
         return self
-
-
-def fitted_with_groups(estimator: Any, X: Any, y: np.ndarray, groups: np.ndarray | None) -> Any:
-    """A fresh copy, which is told the groups if it makes splits of its own."""
-    extras = {"groups": groups} if has_fit_parameter(estimator, "groups") else {}
-    return clone(estimator).fit(X, y, **extras)
 
 
 def _positions(

@@ -8,9 +8,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.metrics import roc_auc_score
 
+from bonecore.models.folds import stratified_splits
 from bonecore.models.kinds import booster
-from bonecore.models.learner import inner_splits
 
+_HIGHEST_VIF = 10.0
 MEASURES = ("weight", "gain", "cover", "shap")
 Coefficients = tuple[float, ...]
 PAPERS_COEFFICIENTS: Coefficients = (0.2, 0.3, 0.3, 0.2)
@@ -36,14 +37,11 @@ class MostlyKnown(BaseEstimator):
 
 
 class LowVif(BaseEstimator):
-    """Drops the most collinear input until none is above `highest`. BMI outlasts its sources."""
-
-    def __init__(self, highest: float = 10.0) -> None:
-        self.highest = highest
+    """Drops the most collinear input until no VIF is above 10. BMI outlasts its sources."""
 
     def fit(self, X: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
         self.kept_ = list(X.columns)
-        while (factors := vif(X[self.kept_]).drop("bmi", errors="ignore")).max() > self.highest:
+        while (factors := vif(X[self.kept_]).drop("bmi", errors="ignore")).max() > _HIGHEST_VIF:
             self.kept_.remove(factors.idxmax())
         return self
 
@@ -76,7 +74,7 @@ class MostImportant(BaseEstimator):
         return self
 
     def _trials(self, X: pd.DataFrame, y: np.ndarray, groups: np.ndarray | None) -> list[float]:
-        train, test = inner_splits(y, groups, 3, self.random_state)[0]
+        train, test = stratified_splits(y, groups, 3, self.random_state)[0]
         measures = importances(X.iloc[train], y[train], self.random_state)
         choices = [self._top(measures, mix) for mix in MIXES]
         aucs = {}

@@ -15,6 +15,7 @@ from bonecore.models.learner import Learner
 from bonecore.models.som import FEWEST_PEOPLE, organise, patient_graph
 
 _MOST_ANCHORS = 256
+_HIDDEN, _DROPOUT = 64, 0.3
 # The paper gives neither the Adam step nor a penalty on the weights. This prior counts for
 # the same whatever the cohort's size, so it holds a small one back the most.
 _RATE, _PRIOR = 0.01, 5.0
@@ -34,11 +35,7 @@ class SomGnn(Learner):
 class GraphClassifier(ClassifierMixin, BaseEstimator):
     """Takes scaled rows without unknowns. It learns on the graph of patients, then forgets it."""
 
-    def __init__(
-        self, *, hidden: int = 64, dropout: float = 0.3, epochs: int = 150, random_state: int = 0
-    ) -> None:
-        self.hidden = hidden
-        self.dropout = dropout
+    def __init__(self, *, epochs: int = 150, random_state: int = 0) -> None:
         self.epochs = epochs
         self.random_state = random_state
 
@@ -73,13 +70,13 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         inputs, truth = (blend @ X).astype(np.float32), truth.astype(np.float32)
         weights = [
             part.astype(np.float32)
-            for shape in ((X.shape[1], self.hidden), (self.hidden, truth.shape[1]))
+            for shape in ((X.shape[1], _HIDDEN), (_HIDDEN, truth.shape[1]))
             for part in (rng.normal(0, np.sqrt(2 / sum(shape)), shape), np.zeros(shape[1]))
         ]
         means, squares = ([np.zeros_like(part) for part in weights] for _ in range(2))
         for step in range(1, self.epochs + 1):
-            kept = rng.random((len(X), self.hidden), np.float32) >= self.dropout
-            slopes = gradients(weights, blend, inputs, truth, kept / np.float32(1 - self.dropout))
+            kept = rng.random((len(X), _HIDDEN), np.float32) >= _DROPOUT
+            slopes = gradients(weights, blend, inputs, truth, kept / np.float32(1 - _DROPOUT))
             rate = _RATE * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
             for part, slope, mean, square in zip(weights, slopes, means, squares, strict=True):
                 mean += 0.1 * (slope - mean)

@@ -36,10 +36,11 @@ _DIFFERENCES = (
     ("weight_kg", "weight_at_25_kg"),
     ("age", "menopause_age"),
 )
+_COPIES = 2
 
 
 class TScoreClassifier(Estimator):
-    """Trained on each row and on `copies` of it with inputs other than `required` blanked.
+    """Trained on each row and on two copies of it with inputs other than `required` blanked.
 
     `regressor` must accept NaN. The default is the additive model, the one kind that a bundle
     can store; others can be compared with it. `year` names a column that is no input: it dates
@@ -54,19 +55,17 @@ class TScoreClassifier(Estimator):
         *,
         required: Sequence[str] = ("age", "sex", "weight_kg"),
         year: str | None = None,
-        copies: int = 2,
         random_state: int = 0,
     ) -> None:
         self.regressor = regressor
         self.required = required
         self.year = year
-        self.copies = copies
         self.random_state = random_state
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
         inputs = X.drop(columns=self.year or [])
-        rows = with_blanked_copies(inputs, self.required, self.copies, self.random_state)
-        person = np.tile(np.arange(len(X)), self.copies + 1)
+        rows = with_blanked_copies(inputs, self.required, _COPIES, self.random_state)
+        person = np.tile(np.arange(len(X)), _COPIES + 1)
         latent = to_latent(np.asarray(y, dtype=float))[person]
         regressor = default_regressor(inputs) if self.regressor is None else self.regressor
 

@@ -9,22 +9,20 @@ from bonecore.models.fitted.chain import Dense, Step
 from bonecore.models.fitted.tabnet import WIDTH, TabNetSteps, forward
 from bonecore.models.quiet_keras import keras
 
-_BATCH = 128
+_STEPS, _EPOCHS, _BATCH = 3, 40, 128
 _SPARSITY = 1e-3  # the weight of the masks' entropy in the loss
 
 
 class TabNet(ClassifierMixin, BaseEstimator):
     """Takes scaled rows without unknowns. A step has one shared and one own gated layer."""
 
-    def __init__(self, *, steps: int = 3, epochs: int = 40, random_state: int = 0) -> None:
-        self.steps = steps
-        self.epochs = epochs
+    def __init__(self, *, random_state: int = 0) -> None:
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_ = np.unique(y)
         keras.utils.set_random_seed(self.random_state)
-        self.network_ = Network(X.shape[1], len(self.classes_), self.steps)
+        self.network_ = Network(X.shape[1], len(self.classes_))
         loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
         self.network_.compile(
             keras.optimizers.AdamW(0.02, weight_decay=1.0), loss, jit_compile=False
@@ -32,14 +30,11 @@ class TabNet(ClassifierMixin, BaseEstimator):
         # Equal batches, since a last one of a few rows would upset the batch normalisation.
         size = min(_BATCH, len(X))
         order = np.random.default_rng(self.random_state).permutation
-        rows = np.concatenate([order(len(X)) for _ in range(self.epochs)])
+        rows = np.concatenate([order(len(X)) for _ in range(_EPOCHS)])
         cells = X.astype(np.float32)
         for batch in rows[: len(rows) // size * size].reshape(-1, size):
             self.network_.train_on_batch(cells[batch], y[batch])
         return self
-
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        return self.network_(X.astype(np.float32)).numpy()
 
     def frozen(self) -> tuple[Step, ...]:
         network = self.network_
@@ -63,16 +58,16 @@ class NormalisedLinear(keras.layers.Layer):
 
 
 class Network(keras.Model):
-    def __init__(self, inputs: int, classes: int, steps: int) -> None:
+    def __init__(self, inputs: int, classes: int) -> None:
         super().__init__()
 
         def linear(width: int) -> Any:
             return keras.layers.Dense(width, use_bias=False)
 
         common = linear(4 * WIDTH)
-        self.shared = [NormalisedLinear(common) for _ in range(steps + 1)]
-        self.own = [NormalisedLinear(linear(4 * WIDTH)) for _ in range(steps + 1)]
-        self.attention = [NormalisedLinear(linear(inputs)) for _ in range(steps)]
+        self.shared = [NormalisedLinear(common) for _ in range(_STEPS + 1)]
+        self.own = [NormalisedLinear(linear(4 * WIDTH)) for _ in range(_STEPS + 1)]
+        self.attention = [NormalisedLinear(linear(inputs)) for _ in range(_STEPS)]
         self.head = keras.layers.Dense(classes)
 
     def call(self, rows: Any, training: bool = False) -> Any:  # Keras hands `training` down

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from bonecore.models.folds import rows_at
 from bonecore.validation.calibration import log_odds
 from bonecore.validation.discrimination import auc_gain
 from bonecore.validation.engine import Fold, OutOfFold, Protocol, cross_validate
@@ -31,11 +32,10 @@ def gain_over_clinical(
     data, known = result.data, clinical.to_numpy(float)
 
     def risks(fold: Fold) -> np.ndarray:
-        groups = None if data.groups is None else data.groups[fold.train]
-        t_score = None if data.t_score is None else data.t_score[fold.train]
-        part = replace(
-            data, X=data.rows(fold.train), y=data.y[fold.train], t_score=t_score, groups=groups
+        X, y, t_score, groups = (
+            rows_at(each, fold.train) for each in (data.X, data.y, data.t_score, data.groups)
         )
+        part = replace(data, X=X, y=y, t_score=t_score, groups=groups)
         learned = log_odds(cross_validate(estimator, part, inner).probabilities[..., -1]).mean(0)
         train = np.column_stack([known[fold.train], learned])
         test = np.column_stack([known[fold.test], log_odds(fold.probabilities[:, -1])])

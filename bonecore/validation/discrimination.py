@@ -49,9 +49,9 @@ def roc(event: np.ndarray, scores: np.ndarray) -> Line:
     return line(np.append(0, _ROC_GRID), np.append(0, sensitivity))
 
 
-def threshold_catching(event: np.ndarray, scores: np.ndarray, share: float = 0.9) -> float:
-    """The highest score at or above which that share of the events lies."""
-    return -float(np.quantile(-scores[event], share, method="inverted_cdf"))
+def threshold_catching(event: np.ndarray, scores: np.ndarray) -> float:
+    """The highest score at or above which 90% of the events lie."""
+    return -float(np.quantile(-scores[event], 0.9, method="inverted_cdf"))
 
 
 def specificity_at_90(event: np.ndarray, scores: np.ndarray) -> float:

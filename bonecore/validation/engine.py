@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
-from sklearn.base import clone
-from sklearn.model_selection import LeaveOneGroupOut, StratifiedGroupKFold, StratifiedKFold
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.model_selection import LeaveOneGroupOut
 
 from bonecore.cluster import spread
+from bonecore.models.folds import Split, fitted_with_groups, rows_at, stratified_splits
 
 Progress = Callable[[int, int], None]  # folds done, folds in all
 
@@ -24,7 +22,7 @@ class Dataset:
     groups: np.ndarray | None = None  # rows of one group never fall on both sides of a split
 
     def rows(self, index: np.ndarray) -> Any:
-        return self.X.iloc[index] if isinstance(self.X, pd.DataFrame) else self.X[index]
+        return rows_at(self.X, index)
 
     def fit(self, estimator: Any, index: np.ndarray | None = None) -> Any:
         """A fresh copy of the estimator, fitted on these rows or on all."""
@@ -32,10 +30,8 @@ class Dataset:
         target = self.t_score if getattr(estimator, "fits_t_score", False) else self.y
         if target is None:
             raise ValueError(f"{type(estimator).__name__} needs T-scores, and there are none.")
-        extras = {}
-        if self.groups is not None and has_fit_parameter(estimator, "groups"):
-            extras["groups"] = self.groups[index]  # for the splits that it makes itself
-        return clone(estimator).fit(self.rows(index), target[index], **extras)
+        groups = rows_at(self.groups, index)
+        return fitted_with_groups(estimator, self.rows(index), target[index], groups)
 
 
 @dataclass(frozen=True)
@@ -50,14 +46,13 @@ class Protocol:
         return [
             (repeat, train, test)
             for repeat in range(self.repeats)
-            for train, test in self._splitter(data, repeat).split(data.y, data.y, data.groups)
+            for train, test in self._repeat(data, repeat)
         ]
 
-    def _splitter(self, data: Dataset, repeat: int) -> Any:
+    def _repeat(self, data: Dataset, repeat: int) -> list[Split]:
         if self.scheme == "leave-group-out":
-            return LeaveOneGroupOut()
-        kind = StratifiedKFold if data.groups is None else StratifiedGroupKFold
-        return kind(self.folds, shuffle=True, random_state=self.seed + repeat)
+            return list(LeaveOneGroupOut().split(data.y, data.y, data.groups))
+        return stratified_splits(data.y, data.groups, self.folds, self.seed + repeat)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,14 +90,13 @@ def cross_validate(
     protocol: Protocol,
     *,
     keep: Callable[[Any], Any] | None = None,
-    jobs: int = 1,
     progress: Progress | None = None,
 ) -> OutOfFold:
     """Fit any scikit-learn classifier on each training part, and score the rest."""
     splits = protocol.splits(data)
     calls = ((estimator, data, keep, *split) for split in splits)
     folds = []
-    for fold in spread(_run_fold, calls, n_jobs=jobs):
+    for fold in spread(_run_fold, calls, n_jobs=1):
         folds.append(fold)
         if progress:
             progress(len(folds), len(splits))

@@ -87,13 +87,13 @@ def test_tabnet_in_numpy_is_the_keras_network_and_holds_no_row():
     (X, y), (new, truth) = sample(400), sample(seed=1)
     fitted = estimator("tabnet").classifier.fit(X, y)
     scores = through(frozen(fitted), new)
-    np.testing.assert_allclose(scores, fitted.decision_function(new), atol=1e-3)
+    np.testing.assert_allclose(scores, fitted.network_(new.astype(np.float32)), atol=1e-3)
     assert roc_auc_score(truth == 2, softmax(scores, axis=1)[:, 2]) > 0.8
     assert not holds_a_row(pack(frozen(fitted), version=1), X)
 
 
 def test_sparsemax_projects_onto_the_simplex():
-    np.testing.assert_allclose(sparsemax(np.array([[0.5, 1.0, -1.0]])), [[0.25, 0.75, 0]])
+    np.testing.assert_allclose(sparsemax(np.array([[0.5, 1.0, -1.0]]), np), [[0.25, 0.75, 0]])
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.special import softmax
 
 from bonecore.models.fitted.dtct import DtctPredictor
 from bonecore.models.fitted.predictor import Predictor
-from bonecore.models.fitted.wrappers import log_probabilities
+from bonecore.models.fitted.wrappers import calibrated
 
 NO_CLASS = -1
 
@@ -61,10 +60,6 @@ class FusionPredictor(msgspec.Struct, Predictor, frozen=True, tag="fusion"):
 
 def mixed(image: np.ndarray, clinical: np.ndarray, weight: float) -> np.ndarray:
     return weight * image + (1 - weight) * clinical
-
-
-def calibrated(probabilities: np.ndarray, slope: float, offsets: np.ndarray) -> np.ndarray:
-    return softmax(slope * log_probabilities(probabilities) + offsets, axis=-1)
 
 
 def votes(

@@ -54,7 +54,6 @@ class TScorePredictor(msgspec.Struct, Predictor, frozen=True, tag="t-score"):
     spread: Spread
 
     background_rows = 32
-    coalitions = 256
     mixes_at_once = 1_000_000  # only one background row's are ever held
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:

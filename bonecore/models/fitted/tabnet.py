@@ -46,7 +46,7 @@ def forward(
     return decisions, masks
 
 
-def sparsemax(scores: Any, ops: Any = np) -> Any:
+def sparsemax(scores: Any, ops: Any) -> Any:
     """The nearest shares that add up to one; unlike softmax's, many are exactly zero."""
     falling = -ops.sort(-scores, axis=1)
     counts = np.arange(1, scores.shape[1] + 1, dtype=np.float32)

@@ -43,16 +43,18 @@ class Recalibrated(msgspec.Struct, Predictor, frozen=True, tag="recalibrated"):
     coalitions = 160
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        return self._adjusted(self.inner.probabilities(rows))
+        return calibrated(self.inner.probabilities(rows), self.slope, self.offsets)
 
     def coalition_outputs(
         self, patients: np.ndarray, background: np.ndarray, masks: np.ndarray
     ) -> Iterator[np.ndarray]:
         for outputs in self.inner.coalition_outputs(patients, background, masks):
-            yield with_pairs(self._adjusted(outputs[..., : len(self.offsets)]))
+            classes = outputs[..., : len(self.offsets)]
+            yield with_pairs(calibrated(classes, self.slope, self.offsets))
 
-    def _adjusted(self, probabilities: np.ndarray) -> np.ndarray:
-        return softmax(self.slope * log_probabilities(probabilities) + self.offsets, axis=-1)
+
+def calibrated(probabilities: np.ndarray, slope: float, offsets: np.ndarray) -> np.ndarray:
+    return softmax(slope * log_probabilities(probabilities) + offsets, axis=-1)
 
 
 def log_probabilities(probabilities: np.ndarray) -> np.ndarray:
