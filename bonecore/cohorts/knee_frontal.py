@@ -52,5 +52,5 @@ def read_knee_sheet(folder: Path) -> pd.DataFrame:
 def _points() -> pd.DataFrame:
     """The model-labelled centres and assumed scales. Of two knees, the finder's: the right one."""
     with (files(__package__) / "knee_frontal_points.csv").open() as file:
-        points = pd.read_csv(file, usecols=["id", "x", "y", "spacing_mm", "scale_basis"])
+        points = pd.read_csv(file, usecols=["id", "x", "y", "spacing_mm"])
     return points.sort_values("x").drop_duplicates("id", keep="last")

@@ -2,17 +2,15 @@
 
 import os
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from io import BytesIO
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from bonecore.errors import InputError
 from bonecore.imaging.radiograph import Radiograph
-from bonecore.imaging.reading import file_contents, read_radiograph
+from bonecore.imaging.reading import file_contents, opened, read_radiograph
 from bonecore.imaging.reading.formats import (
     SIGNATURE_BYTES,
     ZIP_SIGNATURES,
@@ -49,7 +47,7 @@ class Film:
             raise InputError(self.problem)
         if self.member is None:
             return file_contents(self.source)
-        with plainly(), _open(self.source) as file, zipfile.ZipFile(file) as archive:
+        with plainly(), opened(self.source) as file, zipfile.ZipFile(file) as archive:
             check_file_size((member := archive.getinfo(self.member)).file_size)
             return read_member(archive, member)
 
@@ -86,7 +84,7 @@ def _too_many(container: str) -> InputError:
 
 def _in_file(film: Film, *, named: bool = True) -> list[Film]:
     try:
-        with _open(film.source) as file:
+        with opened(film.source) as file:
             zipped = file.read(4) in ZIP_SIGNATURES
             if zipped and (named or film.name.lower().endswith(".zip")):
                 return _in_zip(film, file)
@@ -164,12 +162,3 @@ def _examined(film: Film, file: IO[bytes], *, named: bool) -> list[Film]:
 
     with plainly():
         return [replace(film, summary=tags.summary(dicom.parse(file, with_pixels=False)))]
-
-
-@contextmanager
-def _open(source: Path | bytes) -> Iterator[IO[bytes]]:
-    try:
-        with source.open("rb") if isinstance(source, Path) else BytesIO(source) as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"The file cannot be opened: {error.strerror}.") from None

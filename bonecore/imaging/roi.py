@@ -22,9 +22,6 @@ class Roi:
     columns: slice
     inside: np.ndarray
 
-    def values(self, image: Radiograph) -> np.ndarray:
-        return image.pixels[self.rows, self.columns][self.inside]
-
     def mask(self, image: Radiograph) -> np.ndarray:
         """Ones inside the ROI and zeros outside, in the shape of the whole film."""
         mask = np.zeros(image.pixels.shape, np.uint8)

@@ -1,8 +1,11 @@
 """Read a radiograph from DICOM, PNG, JPEG, TIFF, BMP or NRRD, whatever the file is called."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,12 +36,9 @@ def read_radiograph(
 
 def file_contents(source: Source) -> bytes:
     if isinstance(source, str | os.PathLike):
-        try:
+        with opened(Path(source)) as file:
             check_file_size(Path(source).stat().st_size)
-            with Path(source).open("rb") as file:
-                return file_contents(file)
-        except OSError as error:
-            raise InputError(f"The file cannot be opened: {error.strerror}.") from None
+            return file_contents(file)
     if isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     else:
@@ -47,3 +47,12 @@ def file_contents(source: Source) -> bytes:
         data = source.read(MAX_FILE_BYTES + 1)
     check_file_size(len(data))
     return data
+
+
+@contextmanager
+def opened(source: Path | bytes) -> Iterator[BinaryIO]:
+    try:
+        with source.open("rb") if isinstance(source, Path) else BytesIO(source) as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"The file cannot be opened: {error.strerror}.") from None

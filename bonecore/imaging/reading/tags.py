@@ -49,10 +49,7 @@ def scanner(dataset: Dataset) -> str:
 
 
 def study_date(dataset: Dataset) -> date | None:
-    try:
-        return date.fromisoformat(_text(dataset, "StudyDate"))
-    except ValueError:
-        return None
+    return _date(dataset, "StudyDate")
 
 
 def summary(dataset: Dataset) -> str:
@@ -85,6 +82,13 @@ def _text(dataset: Dataset, keyword: str) -> str:
     return str(dataset.get(keyword) or "").strip()
 
 
+def _date(dataset: Dataset, keyword: str) -> date | None:
+    try:
+        return date.fromisoformat(_text(dataset, keyword))
+    except ValueError:
+        return None
+
+
 def _spacing(dataset: Dataset, keyword: str) -> Spacing | None:
     values = _numbers(dataset, keyword)
     return plausible_spacing(values[0], values[-1]) if values else None
@@ -95,12 +99,8 @@ def _age(dataset: Dataset) -> float | None:
     stated = re.fullmatch(r"(\d{1,3}) ?([YMWD]?)", _text(dataset, "PatientAge").upper())
     if stated and int(stated[1]):
         return float(int(stated[1]) // _PER_YEAR[stated[2] or "Y"])
-    try:
-        born, seen = (
-            date.fromisoformat(_text(dataset, keyword))
-            for keyword in ("PatientBirthDate", "StudyDate")
-        )
-    except ValueError:
+    born, seen = _date(dataset, "PatientBirthDate"), study_date(dataset)
+    if not (born and seen):
         return None
     age = seen.year - born.year - ((seen.month, seen.day) < (born.month, born.day))
     return float(age) if born.year > 1900 and age > 0 else None
