@@ -58,9 +58,8 @@ class Facts(dict[str, Value]):
     @property
     def postmenopausal(self) -> Truth:
         presumed = self.at_least("age", MENOPAUSE_PRESUMED_FROM) or None
-        return all_of(
-            self.woman, bool(self["postmenopausal"]) if "postmenopausal" in self else presumed
-        )
+        answer = self.yes("postmenopausal")
+        return all_of(self.woman, presumed if answer is None else answer)
 
     @property
     def who_classes_apply(self) -> bool:

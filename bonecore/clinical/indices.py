@@ -37,7 +37,7 @@ class Index:
 
 
 def screening_indices(patient: Facts) -> tuple[Index, ...]:
-    """None without age, sex and weight."""
+    """Empty without age, sex and weight."""
     if patient.lacking("age", "sex", "weight_kg"):
         return ()
     return ost(patient), orai(patient), score(patient), osiris(patient)

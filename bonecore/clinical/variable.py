@@ -51,7 +51,7 @@ class Variable:
             return "yes" if value else "no"
         rounded = float(f"{value:.3g}") if self.decimals is None else round(value, self.decimals)
         times = "× " if self.unit.startswith("10") else ""  # as in 6.1 × 10⁹/L
-        return f"{rounded:.10g} {times}{self.unit}".strip()
+        return f"{rounded:z.10g} {times}{self.unit}".strip()
 
     def allows(self, numbers: np.ndarray) -> np.ndarray:
         """Which encoded values are possible. Unknown is not among them."""

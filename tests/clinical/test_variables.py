@@ -54,6 +54,10 @@ def test_wording_never_claims_certainty():
     assert [frequency(p) for p in (0.2, 0.7)] == ["about 1 in 5", "about 7 in 10"]
 
 
+def test_a_value_that_rounds_to_zero_has_no_sign():
+    assert [CATALOGUE["t_score"].format(t) for t in (-0.004, -0.006)] == ["0", "-0.01"]
+
+
 def test_a_count_does_not_run_into_its_power_of_ten():
     assert CATALOGUE["wbc_10e9_l"].format(6.1) == "6.1 × 10⁹/L"
 
