@@ -38,15 +38,21 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Reader:
-    """What the columns of one table share: its cells, the answers, and the questions raised."""
+    """What the columns of one table share: its cells, the answers, and what came of them."""
 
     sheet: Sheet
     answers: Answers
     asked: list[Question] = field(default_factory=list)
+    values: dict[str, pd.Series] = field(default_factory=dict)  # of the variables read so far
 
     def column(self, header: str) -> Column:
         rows, texts = pd.factorize(self.sheet.cells[header].to_numpy())
         return Column(header, texts.tolist(), rows)
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A variable's values, NaN where they are text or have not been read."""
+        values = self.values.get(name, np.full(len(self.sheet.cells), np.nan))
+        return np.asarray(pd.to_numeric(values, errors="coerce"), float)
 
     def ask(self, question: Question) -> str | None:
         self.asked.append(question)

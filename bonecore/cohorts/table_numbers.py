@@ -11,6 +11,7 @@ from bonecore.cohorts.table_cells import Amount, amount, decimal_marks, is_unkno
 from bonecore.cohorts.table_columns import Column, Reader, Reading
 from bonecore.cohorts.table_headers import Heading, unit_named, units_of
 from bonecore.cohorts.table_questions import Question
+from bonecore.cohorts.table_weights import mixes_pounds
 
 # Where nearly all of a clinic's adults lie, for telling the unit of a column that names none.
 # Other variables' plausible ranges are narrow enough. Weight has no top short of the plausible
@@ -102,17 +103,23 @@ def _decimal_mark(
 def _unit(reader: Reader, header: str, heading: Heading, numbers: np.ndarray) -> Unit | None:
     variable, key = heading.variable, f"{heading.variable.name}.unit"
     units = units_of(variable) or (Unit("", 1.0),)
+    mixed = not heading.unit and mixes_pounds(variable.name, numbers, reader.numbers("height_cm"))
     numbers = numbers[np.isfinite(numbers)]
     evident = heading.unit or (
         _evident_unit(numbers, variable)
         if len(numbers) and any(unit.factor != 1 for unit in units)
         else units[0]
     )
-    if evident and key not in reader.answers:
+    if evident and not mixed and key not in reader.answers:
         return evident
     names = tuple(unit.name for unit in units)
     doubt = ""
-    if not evident:
+    if mixed:
+        doubt = (
+            f" seems to mix kg and lb, from {numbers.min():g} to {numbers.max():g}. If so, "
+            f'write the unit in each cell, as in "{numbers.max():g} lb". If it has one unit'
+        )
+    elif not evident:
         middle = np.sort(numbers)[len(numbers) // 2]
         doubt = f" names no unit, and values such as {middle:g} do not settle it"
     text = f'"{header}"{doubt}: is it in {" or ".join(names)}?'

@@ -98,12 +98,13 @@ def import_table(
     chosen = _choose_columns(reader, own, known)
     birth, visit = (chosen.pop(v.name, (None,))[0] for v in (BIRTH_DATE, VISIT_DATE))
 
-    values: dict[str, pd.Series] = {}
-    columns = []
-    for name, (header, found) in chosen.items():
+    how = {}
+    for name in sorted(chosen, key=lambda name: name != "height_cm"):  # weights are judged by it
+        header, found = chosen[name]
         reading = _identifiers(sheet, header) if name == ID.name else _read(reader, header, found)
-        values[name] = reading.values
-        columns.append(ColumnRead(header, found.variable, reading.how))
+        reader.values[name], how[name] = reading.values, reading.how
+    values = {name: reader.values[name] for name in chosen}
+    columns = [ColumnRead(h, found.variable, how[name]) for name, (h, found) in chosen.items()]
     if birth and ("age" not in values or values["age"].isna().all()):
         seen = reader.column(visit) if visit else None
         reading = read_ages(reader, reader.column(birth), seen, today or date.today())
