@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 import numpy as np
+import pandas as pd
 
 from bonecore.cohorts.table_columns import Column, Reader, Reading
 from bonecore.cohorts.table_questions import Question
@@ -22,17 +23,13 @@ _BothWays = tuple[date | None, date | None]
 
 def read_ages(reader: Reader, birth: Column, visit: Column | None, today: date) -> Reading:
     """Whole years, on the day of the visit where the table has one."""
-    columns = [birth, visit] if visit else [birth]
-    dates = {text: both_ways(text, today) for column in columns for text in column.texts}
-    month_first = _month_first(reader, dates)
-    if month_first is None:
+    dates = _dates(birth, visit, today)
+    orders = _possible_orders(reader, dates)
+    if len(orders) > 1:
+        reader.ask(_order_question(dates))
         return birth.held_back("day or month first?")
 
-    stamps = {
-        text: _stamp(both[month_first] or both[not month_first]) for text, both in dates.items()
-    }
-    born, *seen = (column.spread([stamps[text] for text in column.texts]) for column in columns)
-    years = ((seen[0] if seen else _stamp(today)) - born) // 10_000
+    born, years = _born_and_years(birth, visit, today, dates, orders[0])
     how = f'years from birth to "{visit.header}"' if visit else "years from birth to today"
     # As text, lest a year of birth or a spreadsheet's day number be taken for the age itself.
     unread = birth.held_back("date of birth").values
@@ -43,15 +40,70 @@ def read_ages(reader: Reader, birth: Column, visit: Column | None, today: date) 
     return Reading(years, how)
 
 
-def _month_first(reader: Reader, dates: dict[str, _BothWays]) -> bool | None:
-    """One date such as 25/02/1950 settles it for the others, unless another contradicts it."""
-    doubts = [text for text, both in dates.items() if all(both) and both[0] != both[1]]
+def check_ages(
+    reader: Reader, given: pd.Series, birth: Column, visit: Column | None, today: date
+) -> Reading:
+    """The ages that a table gives, with gaps filled from the dates and contradictions held back."""
+    if not visit and given.notna().all():
+        return Reading(given)
+    dates = _dates(birth, visit, today)
+    orders = _possible_orders(reader, dates)
+    each_way = [_born_and_years(birth, visit, today, dates, order)[1] for order in orders]
+    low, high = np.minimum(each_way[0], each_way[-1]), np.maximum(each_way[0], each_way[-1])
+    stated = pd.to_numeric(given, errors="coerce") // 1
+    # A year either way is rounding, or a birthday between the referral and the visit.
+    differs = (stated < low - 1) | (stated > high + 1)
+    gaps = given.isna() & low.notna()
+
+    ages, wrong = given.astype(object), differs & bool(visit)
+    if not visit and differs.sum() > (stated + low).count() / 2:
+        # The list is an old one, and an age today would not be of the same day as its weights.
+        held, why = gaps, "no date of visit"
+    else:
+        held, why = gaps & (low != high), "day or month first?"
+    ages[gaps] = low[gaps]
+    ages[held] = birth.held_back(why).values[held]
+    ages[wrong] = [
+        f'{age:g} (but {years:g} by "{birth.header}")'
+        for age, years in zip(given[wrong], low[wrong], strict=True)
+    ]
+    counts = {"filled in": (gaps & ~held).sum(), "in doubt": (held | wrong).sum()}
+    how = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return Reading(ages.infer_objects(), how)
+
+
+def _dates(birth: Column, visit: Column | None, today: date) -> dict[str, _BothWays]:
+    return {text: both_ways(text, today) for text in birth.texts + (visit.texts if visit else [])}
+
+
+def _born_and_years(
+    birth: Column, visit: Column | None, today: date, dates: dict[str, _BothWays], month_first: bool
+) -> tuple[pd.Series, pd.Series]:
+    def stamps(column: Column) -> pd.Series:
+        ways = (dates[text] for text in column.texts)
+        return column.spread([_stamp(both[month_first] or both[not month_first]) for both in ways])
+
+    born = stamps(birth)
+    return born, ((stamps(visit) if visit else _stamp(today)) - born) // 10_000
+
+
+def _possible_orders(reader: Reader, dates: dict[str, _BothWays]) -> list[bool]:
+    """Whether months come first. One 25/02/1950 settles it, unless another date contradicts it."""
     evident = {both[0] is None for both in dates.values() if both.count(None) == 1}
-    if not doubts or (len(evident) == 1 and "dates" not in reader.answers):
-        return True in evident
-    text = f"Does the date {doubts[0]} have the day or the month first?"
-    answer = reader.ask(Question("dates", text, _ORDERS, "age"))
-    return answer == "month-first" if answer else None
+    if not _doubts(dates):
+        return [True in evident]
+    if answer := _order_question(dates).answer_in(reader.answers):
+        return [answer == "month-first"]
+    return list(evident) or [False, True]
+
+
+def _doubts(dates: dict[str, _BothWays]) -> list[str]:
+    return [text for text, both in dates.items() if all(both) and both[0] != both[1]]
+
+
+def _order_question(dates: dict[str, _BothWays]) -> Question:
+    text = f"Does the date {_doubts(dates)[0]} have the day or the month first?"
+    return Question("dates", text, _ORDERS, "age")
 
 
 def both_ways(text: str, today: date) -> _BothWays:

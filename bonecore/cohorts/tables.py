@@ -13,7 +13,7 @@ from bonecore.clinical.derived import SOURCES
 from bonecore.clinical.variable import Variable, encode
 from bonecore.cohorts.sheet_files import Source
 from bonecore.cohorts.sheets import Sheet, SkippedRow, find_sheet
-from bonecore.cohorts.table_ages import read_ages
+from bonecore.cohorts.table_ages import check_ages, read_ages
 from bonecore.cohorts.table_columns import Reader, Reading
 from bonecore.cohorts.table_headers import BIRTH_DATE, ID, VISIT_DATE, Heading, heading, squash
 from bonecore.cohorts.table_levels import read_levels
@@ -105,12 +105,18 @@ def import_table(
         reader.values[name], how[name] = reading.values, reading.how
     values = {name: reader.values[name] for name in chosen}
     columns = [ColumnRead(h, found.variable, how[name]) for name, (h, found) in chosen.items()]
-    if birth and ("age" not in values or values["age"].isna().all()):
-        seen = reader.column(visit) if visit else None
-        reading = read_ages(reader, reader.column(birth), seen, today or date.today())
+    beside_ages = []  # dates that only vouch for the ages stay in the table
+    if birth:
+        dates = reader.column(birth), reader.column(visit) if visit else None, today or date.today()
+        if "age" in values and values["age"].notna().any():
+            reading = check_ages(reader, values["age"], *dates)
+            beside_ages = [ColumnRead(birth, BIRTH_DATE, f"ages: {reading.how or 'none changed'}")]
+            beside_ages += [ColumnRead(visit, VISIT_DATE, "")] if visit else []
+        else:
+            reading = read_ages(reader, *dates)
+            columns.append(ColumnRead(birth, known["age"], reading.how))
+            columns += [ColumnRead(visit, VISIT_DATE, "")] if visit else []
         values["age"] = reading.values
-        columns.append(ColumnRead(birth, known["age"], reading.how))
-        columns += [ColumnRead(visit, VISIT_DATE, "")] if visit else []
     for question in reader.asked:
         if question.key.endswith(".column") and question.key not in answers:
             values[str(question.variable)] = pd.Series("(which column?)", range(len(sheet.cells)))
@@ -124,8 +130,8 @@ def import_table(
     positions = sheet.cells.index.get_indexer(list(sheet.misaligned)).tolist()
     return ImportedTable(
         patients=pd.DataFrame(values),
-        columns=tuple(columns),
-        unused=tuple(unused),
+        columns=(*columns, *beside_ages),
+        unused=tuple(h for h in unused if all(h != column.header for column in beside_ages)),
         skipped=sheet.skipped,
         faults=dict(zip(positions, sheet.misaligned.values(), strict=True)),
         questions=tuple(question for question in reader.asked if question.key not in answers),
@@ -189,6 +195,9 @@ def _choose_columns(
         if found:
             candidates[found.variable.name][header] = found
 
+    has_ages = reader.answers.get("age.column") != NO_COLUMN and any(
+        cells[header].ne("").any() for header in candidates.get("age", ())
+    )
     chosen = {}
     for name, headings in candidates.items():
         likely = _likeliest(headings, cells)
@@ -201,7 +210,7 @@ def _choose_columns(
             text = f"{label}: should it be read from {quoted}?"
             # Dates matter only as the source of an age.
             about = "age" if known[name] in (BIRTH_DATE, VISIT_DATE) else name
-            if about != name and "age" in candidates:
+            if about != name and has_ages and key not in reader.answers:
                 continue
             header = reader.ask(Question(key, text, (*headings, NO_COLUMN), about)) or NO_COLUMN
         if header in headings:

@@ -187,6 +187,38 @@ def test_age_is_taken_on_the_day_of_the_visit_and_one_clear_date_settles_the_ord
     assert all(CATALOGUE["age"].problem(cell) for cell in others)
 
 
+def test_an_empty_age_is_filled_from_the_date_of_birth():
+    found = table("id,Age,DOB", "a,75,1950-06-16", "b,,1960-06-15", "c,,", "d,40,")
+    assert found.require()["age"].fillna(-1).tolist() == [75, 66, -1, 40]
+    assert found.patients["age"].dtype == float
+    assert found.patients["DOB"][1] == "1960-06-15"
+    assert not found.unused
+
+
+def test_an_age_today_is_not_mixed_into_an_old_list():
+    ages = table("Age,DOB", "60,1950-01-01", "55,1955-01-01", ",1960-01-01").require()["age"]
+    assert ages.tolist() == [60, 55, "1960-01-01 (no date of visit)"]
+
+
+def test_an_age_that_the_dates_contradict_is_not_usable():
+    lines = ["Age,DOB,Visit date", *(f"{age},1950-01-01,2020-06-01" for age in (68, 69, 71.5, 72))]
+    ages = table(*lines).require()["age"].tolist()
+    assert ages == ['68 (but 70 by "DOB")', 69, 71.5, '72 (but 70 by "DOB")']
+    assert CATALOGUE["age"].problem(ages[0])
+    assert table(*lines, answers={"visit_date.column": "none"}).require()["age"][0] == 68
+
+
+def test_beside_ages_an_unclear_date_holds_back_only_the_age_that_depends_on_it():
+    lines = ("Age,DOB", "76,01/07/1950", ",01/07/1950", ",01/02/1950")
+    assert table(*lines).require()["age"].tolist() == [76, "01/07/1950 (day or month first?)", 76]
+    assert table(*lines, answers={"dates": "day-first"}).require()["age"].tolist() == [76, 75, 76]
+
+
+def test_empty_ages_do_not_hide_a_doubt_about_the_visit():
+    found = table("Age,DOB,Scan date,Visit date", ",1950-01-01,2010-01-01,2020-01-01")
+    assert [question.key for question in found.questions] == ["visit_date.column"]
+
+
 def test_other_columns_are_kept_and_typed():
     found = table("MRN;age;Grip;Ward;Zip", "007;70;21,5;East;0123", "008;61;NA;;4567")
     assert found.unused == ("Grip", "Ward", "Zip")
