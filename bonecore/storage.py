@@ -33,7 +33,7 @@ class Limits:
 
     def check(self, name: str, size: int, text: int = 0, members: int = 0) -> None:
         exceeded = {
-            f"{self.megabytes} MB": size > self.megabytes * 10**6,
+            f"{self.megabytes:,} MB": size > self.megabytes * 10**6,
             f"{self.text_megabytes} MB of text": text > self.text_megabytes * 10**6,
             f"{self.members:,} parts": members > self.members,
         }

@@ -10,8 +10,9 @@ from bonecore.storage import Limits, pack, unpack
 
 FORMAT_VERSION = 1
 SUFFIX = ".bonecore"
-# The widest study, of 2,000 inputs with a forest to fill in each, makes about half of this.
-LIMITS = Limits("bundle", megabytes=200, text_megabytes=10, members=30_000)
+# The widest study has 2,000 categories of 12 levels. A forest to fill in each level takes 144,000
+# parts and 600 MB. A bundle of up to 2**30 bytes is valid in format 1, and must stay so.
+LIMITS = Limits("bundle", megabytes=1100, text_megabytes=50, members=150_000)
 DEFAULT_MODEL = "bone-status"
 SHIPPED = Path(__file__).with_name("shipped")
 

@@ -7,18 +7,22 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from pydicom import uid
 
 from bonecore import InputError, load_model, read_radiograph
 from bonecore.assessment.case import Case, case_file, read_case
 from bonecore.bundles import store
-from bonecore.bundles.store import read_bundle, save_model
+from bonecore.bundles.store import bundle_bytes, read_bundle, save_model
 from bonecore.cohorts import fhir_resources
 from bonecore.cohorts.fhir import read_fhir
 from bonecore.imaging import films
 from bonecore.imaging.radiograph import Radiograph
 from bonecore.imaging.reading import formats
+from bonecore.studies.export import study_model
+from bonecore.studies.run import run_study
+from bonecore.studies.settings import Settings
 from tests.faults.mutations import members_of, zip_of
 from tests.imaging.test_reading import DEEP, GREY, dicom, picture
 
@@ -46,8 +50,8 @@ def declaring(size, name, data, method=zipfile.ZIP_DEFLATED):
 @pytest.mark.parametrize(
     ("read", "size", "member", "limit"),
     [
-        (read_bundle, 200_000_001, "arrays/0.npy", "200 MB for a bundle"),
-        (read_bundle, 10_000_001, "content.json", "10 MB of text for a bundle"),
+        (read_bundle, 1_100_000_001, "arrays/0.npy", "1,100 MB for a bundle"),
+        (read_bundle, 50_000_001, "content.json", "50 MB of text for a bundle"),
         (read_case, 500_000_001, "arrays/0.npy", "500 MB for a case"),
         (read_case, 5_000_001, "content.json", "5 MB of text for a case"),
     ],
@@ -86,10 +90,26 @@ def test_a_bundle_that_could_not_be_opened_again_is_not_saved(tmp_path, monkeypa
     assert not list(tmp_path.iterdir())
 
 
+def test_the_widest_study_and_the_largest_bundle_of_format_1_are_within_the_limits():
+    def text_and_parts(inputs):
+        rng = np.random.default_rng(0)
+        levels = [None, *(f"{letter} " * 20 for letter in "abcdefghijkl")]
+        table = pd.DataFrame({f"{n} {'why ' * 60}": rng.choice(levels, 200) for n in range(inputs)})
+        settings = Settings("outcome", kinds=("logistic",), folds=2, imputer="random-forest")
+        result = run_study(table.assign(outcome=np.arange(200) % 3), settings)
+        members = members_of(bundle_bytes(study_model(result, "wide")))
+        return np.array([len(members["content.json"]), len(members)])
+
+    two, three = text_and_parts(2), text_and_parts(3)
+    text, parts = two + 1998 * (three - two)
+    assert parts > 2000 * 12  # each level has its forest
+    store.LIMITS.check("The widest", 2**30, text, parts)
+
+
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (path := tmp_path / "huge").open("wb") as file:
-        file.truncate(600_000_000)
-    refused("limit of 200 MB", load_model, path)
+        file.truncate(1_200_000_000)
+    refused("limit of 1,100 MB", load_model, path)
     refused("limit of 500 MB", read_radiograph, path)
 
 
