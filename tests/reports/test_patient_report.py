@@ -106,6 +106,13 @@ def test_the_command_reports_on_a_row_in_the_format_of_the_outputs_ending(table,
     assert json.loads((tmp_path / "a.json").read_bytes())["resourceType"] == "RiskAssessment"
 
 
+def test_the_command_marks_a_simulated_patient_from_a_file(tmp_path, capsys):
+    path = str(tmp_path / "clinic.csv")
+    main(["cohort", "simulated", "--rows", "3", "-o", path])
+    assert main(["report", path, "--id", "simulated-2"]) == 0
+    assert capsys.readouterr().out.startswith("Bone health review (simulated patient)")
+
+
 def test_the_command_reads_a_case_file(tmp_path, capsys):
     path = tmp_path / "visit.bonecase"
     path.write_bytes(case_file(CASE))
