@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -51,8 +50,7 @@ def table_model(
         background=synthetic_background(predictor, population, table.to_numpy(), required),
     )
     sample = decode(table.sample(min(explained, len(table)), random_state=0), inputs)
-    flows = Flows.of(model.explain(sample))
-    return msgspec.structs.replace(model, card=replace(model.card, flows=flows))
+    return model.with_card(flows=Flows.of(model.explain(sample)))
 
 
 def _range(values: pd.Series, variable: Variable) -> tuple[float, float]:

@@ -1,7 +1,8 @@
 """A fitted model with its card: the object that a bundle stores and the API hands out."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 import numpy as np
@@ -47,6 +48,10 @@ class Model(msgspec.Struct, frozen=True, dict=True, eq=False):
     def variables(self) -> tuple[Variable, ...]:
         known = CATALOGUE | {variable.name: variable for variable in self.own_variables}
         return tuple(known[name] for name in self.predictor.inputs)
+
+    def with_card(self, **changes: Any) -> Self:
+        """The same model, with these fields of its card changed."""
+        return msgspec.structs.replace(self, card=replace(self.card, **changes))
 
     def screen(self, patients: pd.DataFrame) -> Screened:
         """Which rows can be scored, and what there is to say about each."""

@@ -17,9 +17,9 @@ from bonecore.errors import InputError
 from bonecore.imaging.radiomics.names import FEATURES, describe_feature
 
 MOST_LEVELS = 12
+YES_NO = vocabulary(Variable("", "", "yes_no"))
 _MOSTLY = 0.8
 _MOST_NAMED = 8
-_YES_NO = vocabulary(Variable("", "", "yes_no"))
 _RADIOMIC = re.compile(r".+_(firstorder|glcm|glrlm|glszm|gldm|ngtdm|shape(2D)?)_\w+")
 _TREATMENT = re.compile(
     r"treat|therapy|supplement|bonemed|osteoporosis(drug|med)|bisphos|dronate|dronic|fosamax|"
@@ -89,8 +89,8 @@ def spellings(column: pd.Series) -> pd.Series:
         text = f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
         if not is_unknown(text):
             spelled[cell] = commonest.setdefault(code_of(text), text)
-    if all(key in _YES_NO for key in commonest):
-        spelled = {cell: _YES_NO[code_of(text)] for cell, text in spelled.items()}
+    if all(key in YES_NO for key in commonest):
+        spelled = {cell: YES_NO[code_of(text)] for cell, text in spelled.items()}
     return column.map(spelled).astype(str)
 
 
@@ -107,7 +107,7 @@ def described(name: str, column: pd.Series) -> tuple[Variable, pd.Series] | None
         whole = (numbers.dropna() % 1 == 0).all()
         return Variable(name, name, decimals=0 if whole else None, **_role(name)), column
     texts = spellings(column)
-    answers = texts.map(lambda text: _YES_NO.get(code_of(text)), na_action="ignore")
+    answers = texts.map(lambda text: YES_NO.get(code_of(text)), na_action="ignore")
     if answers.count() >= 0.98 * texts.count():
         values = answers.map({"yes": 1.0, "no": 0.0}).astype(object)
         return Variable(name, name, "yes_no", **_role(name)), values.fillna(texts)

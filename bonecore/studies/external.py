@@ -122,9 +122,7 @@ class External:
             model, card=card, predictor=predictor, background=background
         )
         sample = self.patients.sample(min(_EXPLAINED, len(self.y)), random_state=0)
-        return msgspec.structs.replace(
-            model, card=replace(card, flows=Flows.of(model.explain(sample)))
-        )
+        return model.with_card(flows=Flows.of(model.explain(sample)))
 
     @property
     def _people(self) -> pd.DataFrame:

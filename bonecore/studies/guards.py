@@ -105,6 +105,11 @@ def check_size(outcome: Outcome, y: np.ndarray, unit: str, cause: str = "") -> N
         )
 
 
+def check_folds(folds: int, y: np.ndarray) -> None:
+    if folds > (fewest := np.bincount(y).min()):
+        raise InputError(f"--folds: {folds} is more than the smallest class's {fewest} patients.")
+
+
 def labels_of(table: pd.DataFrame, outcome: Outcome, y: np.ndarray, settings: Settings) -> Labels:
     """DXA only on the user's word, the header's, or that of T-scores at the hip or spine."""
     source = f'The table\'s column "{outcome.column}"'

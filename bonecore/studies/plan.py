@@ -11,7 +11,7 @@ from bonecore.models.registry import KINDS
 from bonecore.studies.arms import Arm
 from bonecore.studies.cohort import Cohort, Guard
 from bonecore.studies.columns import column_named
-from bonecore.studies.guards import check_size, guarded
+from bonecore.studies.guards import check_folds, check_size, guarded
 from bonecore.studies.presets import Design, Preset, preset_named
 from bonecore.studies.settings import Settings
 from bonecore.validation.engine import Protocol
@@ -75,10 +75,7 @@ def plan_study(table: pd.DataFrame, settings: Settings) -> Plan:
     kept = cohort.counted[~cohort.subgroup[cohort.counted]]
     check_size(cohort.outcome, cohort.y[kept], "patients", "The others are in --without.")
     folds = settings.folds or preset.folds
-    if folds > (fewest := np.bincount(cohort.y[kept]).min()):
-        raise InputError(
-            f"--folds: {folds} is more than the smallest class has patients, {fewest}."
-        )
+    check_folds(folds, cohort.y[kept])
 
     width = len(cohort.inputs)
     limits = {

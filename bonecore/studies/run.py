@@ -1,6 +1,6 @@
 """Runs a study: every arm through the one engine, then the leaderboard and the findings."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -16,6 +16,7 @@ from bonecore.studies.baseline import baseline
 from bonecore.studies.cohort import subgroups
 from bonecore.studies.columns import listed
 from bonecore.studies.plan import Plan, plan_study
+from bonecore.studies.queue import Progress
 from bonecore.studies.referral import referral
 from bonecore.studies.result import Curves, Entry, StudyResult
 from bonecore.studies.settings import Settings
@@ -26,9 +27,6 @@ from bonecore.validation.engine import cross_validate
 from bonecore.validation.results import Interval
 from bonecore.validation.summary import slices_by, summarise
 
-# The share done, and what is being worked on. An exception from it cancels the study.
-Progress = Callable[[float, str], None]
-
 
 def run_study(
     table: pd.DataFrame, settings: Settings, progress: Progress | None = None
@@ -37,6 +35,7 @@ def run_study(
 
 
 def run_plan(plan: Plan, progress: Progress | None = None) -> StudyResult:
+    """An exception from `progress` cancels the study."""
     # One thread leaves the other cores to the dashboard, and on tables this size is no slower.
     with threadpool_limits(1):
         return _Study(plan, progress or (lambda share, what: None)).result()

@@ -5,6 +5,7 @@ import os
 import secrets
 import shlex
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,7 +20,15 @@ from bonecore.bundles.store import SUFFIX, read_bundle, save_model
 from bonecore.errors import InputError
 from bonecore.saving import disk_errors, write_whole
 from bonecore.storage import pack, unpack
-from bonecore.studies.queue import Progress, Queue, Status, create_job, jobs_in, private_folder
+from bonecore.studies.queue import (
+    Progress,
+    Queue,
+    Status,
+    Task,
+    create_job,
+    jobs_in,
+    private_folder,
+)
 from bonecore.studies.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,7 +36,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 LONGEST_NAME = 80
-_ABOUT, _TABLE, RESULT = "about.zip", "table.zip", "result.zip"
+_ABOUT, TABLE, RESULT = "about.zip", "table.zip", "result.zip"
 
 
 @dataclass(frozen=True)
@@ -81,7 +90,7 @@ class Study:
     def table(self) -> pd.DataFrame:
         """Every row and column that the study was given."""
         name = "This study's table"
-        columns = unpack(self._read(_TABLE), list[_Column], version=FORMAT_VERSION, name=name)
+        columns = unpack(self._read(TABLE), list[_Column], version=FORMAT_VERSION, name=name)
         return pd.DataFrame(
             {
                 c.name: [np.nan if cell is None else cell for cell in c.cells]
@@ -127,16 +136,19 @@ class Workspace:
         return [Study(folder) for folder in jobs_in(self.folder / "studies")]
 
     def start(self, title: str, table: pd.DataFrame, settings: Settings, origin: Origin) -> Study:
-        files = study_files(title, table, settings, origin)
         study = Study(self.folder / "studies" / new_id())
+        self.begin(study.folder, study_files(title, table, settings, origin), run_stored)
+        return study
+
+    def begin(self, folder: Path, files: Mapping[str, bytes], task: Task) -> None:
+        """Saved and queued, or else neither."""
         try:
             with disk_errors("The study could not be saved"):
-                create_job(study.folder, files)
-            self.restart(study)
+                create_job(folder, files)
+            self.queue.submit(folder, task)
         except InputError:
-            shutil.rmtree(study.folder, ignore_errors=True)
+            shutil.rmtree(folder, ignore_errors=True)
             raise
-        return study
 
     def restart(self, study: Study) -> None:
         self.queue.submit(study.folder, run_stored)
@@ -180,7 +192,7 @@ def study_files(
     title: str, table: pd.DataFrame, settings: Settings, origin: Origin
 ) -> dict[str, bytes]:
     about = About(checked_name(title), datetime.now().astimezone(), origin, settings)
-    contents = {_ABOUT: about, _TABLE: stored_columns(table)}
+    contents = {_ABOUT: about, TABLE: stored_columns(table)}
     return {name: pack(content, version=FORMAT_VERSION) for name, content in contents.items()}
 
 

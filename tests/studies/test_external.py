@@ -5,11 +5,10 @@ from sklearn.metrics import roc_auc_score
 
 import bonecore
 from bonecore.assessment.evidence import evidence
-from bonecore.bundles.store import FORMAT_VERSION, read_bundle
+from bonecore.bundles.store import bundle_bytes, read_bundle
 from bonecore.clinical.bone_status import CLASSES, who_class
 from bonecore.cohorts.simulated import simulated_cohort
 from bonecore.errors import InputError
-from bonecore.storage import pack
 from bonecore.studies.export import study_model
 from bonecore.studies.external import validate_model
 from bonecore.studies.run import run_study
@@ -48,7 +47,7 @@ def test_repeated_and_unscorable_rows_are_not_counted(model, clinic):
 
 def test_recalibration_sets_the_model_to_the_local_population(model, clinic):
     found = validate_model(model, clinic, Settings("status", labels="DXA"))
-    local = read_bundle(pack(found.recalibrated("local"), version=FORMAT_VERSION), "local")
+    local = read_bundle(bundle_bytes(found.recalibrated("local")), "local")
     risks = local.predict(clinic)["p_osteoporosis"]
     assert found.validation.expected_over_observed < 0.7
     assert risks.mean() == pytest.approx(np.mean(clinic["status"] == "osteoporosis"), abs=0.001)

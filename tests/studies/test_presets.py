@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from bonecore.bundles.store import FORMAT_VERSION
+from bonecore.bundles.store import bundle_bytes
 from bonecore.cohorts.simulated import simulated_cohort
 from bonecore.models import kinds
-from bonecore.storage import pack
 from bonecore.studies.export import study_model
 from bonecore.studies.plan import plan_study
 from bonecore.studies.presets import PRESETS
@@ -78,7 +77,7 @@ def test_the_ra_preset_selects_the_planted_variables_and_tests_each_pair(studied
     result = studied("ra", False)
     assert first_two(table(result, "Kept by")) == PLANTED
     assert {row[4] for row in table(result, "Pairwise").rows} == {"<0.001"}
-    bundle = pack(study_model(result, "ra", "cnn-svm"), version=FORMAT_VERSION)
+    bundle = bundle_bytes(study_model(result, "ra", "cnn-svm"))
     assert not holds_a_row(bundle, result.cohort.numbers)
 
 

@@ -1,12 +1,12 @@
 import os
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
 
 from bonecore.studies.queue import Queue, Status
+from tests.conftest import wait_until
 
 TASKS = """
 import os, time
@@ -49,15 +49,8 @@ def jobs(tmp_path):
     return folders
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def at_work(queue, job):
-    eventually(lambda: queue.status(job) == Status("running", 0.25, "Half asleep"))
+    wait_until(lambda: queue.status(job) == Status("running", 0.25, "Half asleep"))
     return psutil.Process(int((job / "pid").read_text()))
 
 
@@ -82,7 +75,7 @@ def test_jobs_take_turns_at_low_priority_and_leave_no_process(queue, jobs, tasks
     assert not (second / "pid").exists()
 
     queue.cancel(third)  # in the middle of a step that reports nothing
-    eventually(lambda: not last.is_running())
+    wait_until(lambda: not last.is_running())
     assert queue.status(third).state == "cancelled"
 
 
@@ -97,13 +90,13 @@ def test_a_killed_job_is_shown_as_such_holds_up_no_other_and_can_be_restarted(qu
     for job in (killed, following):
         (job / "go").touch()
     queue.submit(killed, tasks.until_told)
-    eventually(lambda: queue.status(killed).state == "done")
+    wait_until(lambda: queue.status(killed).state == "done")
 
 
 def test_a_failure_is_told_in_a_line(queue, jobs, tasks):
     queue.submit(jobs[0], tasks.refuses)
     queue.submit(jobs[1], tasks.crashes)
-    eventually(lambda: not queue.status(jobs[1]).active)
+    wait_until(lambda: not queue.status(jobs[1]).active)
     assert queue.status(jobs[0]) == Status("failed", note="Too few rows.")
     assert queue.status(jobs[1]).note.endswith("(Dividing). ZeroDivisionError: division by zero")
 
@@ -111,7 +104,7 @@ def test_a_failure_is_told_in_a_line(queue, jobs, tasks):
 def test_a_process_that_cannot_start_is_not_tried_for_ever(queue, jobs, tasks, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(jobs[0] / "no-python"))
     queue.submit(jobs[0], tasks.refuses)
-    eventually(lambda: queue.status(jobs[0]).state == "interrupted")
+    wait_until(lambda: queue.status(jobs[0]).state == "interrupted")
 
 
 @pytest.mark.parametrize("with_worker", [False, True], ids=["alone", "with its worker"])
@@ -128,11 +121,11 @@ input()
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, env=paths
     ) as server:
-        eventually((first / "progress.json").exists)
+        wait_until((first / "progress.json").exists)
         server.kill()
     if with_worker:
         psutil.Process(int((first / "pid").read_text())).kill()
     for job in (first, second):
         (job / "go").touch()
-    eventually(lambda: queue.status(second).state == "done")
+    wait_until(lambda: queue.status(second).state == "done")
     assert queue.status(first).state == ("interrupted" if with_worker else "done")

@@ -8,11 +8,10 @@ from sklearn import metrics
 
 import bonecore
 from bonecore.assessment.evidence import evidence
-from bonecore.bundles.store import FORMAT_VERSION, read_bundle
+from bonecore.bundles.store import bundle_bytes, read_bundle
 from bonecore.cohorts.simulated import simulated_cohort
 from bonecore.errors import InputError
 from bonecore.reports.card import performance
-from bonecore.storage import pack
 from bonecore.studies.export import study_model
 from bonecore.studies.plan import plan_study
 from bonecore.studies.result import read_result, result_bytes
@@ -62,7 +61,7 @@ def test_treatments_are_left_out_and_compared(result):
 
 @pytest.mark.parametrize("key", KINDS[:2])
 def test_a_saved_model_scores_explains_and_holds_no_patient(result, people, key):
-    data = pack(study_model(result, "mine", key), version=FORMAT_VERSION)
+    data = bundle_bytes(study_model(result, "mine", key))
     model = read_bundle(data, "mine")
     explained = model.explain(people[:300])
     risks = model.predict(people)["p_osteoporosis"]

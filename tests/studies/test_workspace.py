@@ -2,9 +2,7 @@ import errno
 import os
 import sys
 import time
-from dataclasses import replace
 
-import msgspec
 import numpy as np
 import pandas as pd
 import psutil
@@ -28,8 +26,7 @@ def held(monkeypatch):
 
 
 def named(name):
-    model = load_model("bone-status")
-    return msgspec.structs.replace(model, card=replace(model.card, name=name))
+    return load_model().with_card(name=name)
 
 
 def contents(folder):

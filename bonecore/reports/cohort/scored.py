@@ -1,10 +1,9 @@
 """One model applied to a whole table, once, however often the table is then filtered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -56,7 +55,7 @@ def with_named_classes(model: Model) -> Model:
     flows = card.flows and Flows(
         card.flows.patients, renamed(card.flows.mean_abs), renamed(card.flows.direction)
     )
-    return msgspec.structs.replace(model, card=replace(card, classes=classes, flows=flows))
+    return model.with_card(classes=classes, flows=flows)
 
 
 class ScoredTable:

@@ -1,9 +1,8 @@
 """A fused model as a bundle: its predictor and a card, and neither rows nor file names."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
-import msgspec
 import numpy as np
 
 from bonecore import __version__
@@ -87,15 +86,11 @@ def fused_model(fused: Fused, cohort: Cohort, provenance: Provenance) -> Model:
     # Where all were women, sex is no input, and a man is outside the population all the same.
     codes = np.unique(cohort.encoded["sex"].dropna()).astype(int)
     seen = {"sex": tuple(cohort.by_name["sex"].levels[code] for code in codes)}
-    return _with_card(model, replace(model.card, levels=model.card.levels | seen))
+    return model.with_card(levels=model.card.levels | seen)
 
 
 def named(model: Model, name: str) -> Model:
-    return _with_card(model, replace(model.card, name=name))
-
-
-def _with_card(model: Model, card: Card) -> Model:
-    return msgspec.structs.replace(model, card=card)
+    return model.with_card(name=name)
 
 
 def _image_method(features: int, analysis: Analysis, network: bool) -> str:

@@ -17,7 +17,7 @@ from bonecore.imaging.radiomics import describe_feature
 from bonecore.models.fcbf_naive_bayes import FcbfNaiveBayes
 from bonecore.studies.arms import Arm
 from bonecore.studies.cohort import Cohort
-from bonecore.studies.guards import FEWEST_PATIENTS, guarded
+from bonecore.studies.guards import FEWEST_PATIENTS, check_folds, guarded
 from bonecore.studies.images.export import Provenance, fused_model
 from bonecore.studies.images.fusion import FusionStudy
 from bonecore.studies.images.measure import Measured, measure
@@ -129,12 +129,11 @@ def _clinical_cohort(survey: Survey, measured: Measured, analysis: Analysis) -> 
     if "age" not in table or table["age"].isna().mean() > 0.5:
         raise InputError("The study needs the patients' ages, in the sheet or the films' headers.")
     inputs = analysis.inputs or tuple(name for name in USUAL_INPUTS if name in table)
-    settings = analysis.for_table("bone_status", tuple(dict.fromkeys(("age", *inputs))))
+    settings = analysis.for_table(tuple(dict.fromkeys(("age", *inputs))))
     cohort = guarded(table, settings, patellar.PRESET.rules)
     if cohort.outcome.classes != CLASSES:
         raise InputError(f"The study needs patients of all three states: {', '.join(CLASSES)}.")
-    if analysis.folds > (fewest := np.bincount(cohort.y[cohort.counted]).min()):
-        raise InputError(f"--folds: {analysis.folds} is more than the smallest class, {fewest}.")
+    check_folds(analysis.folds, cohort.y[cohort.counted])
     wording = cohort.labels.description.replace("bone_status", survey.outcome)
     return replace(cohort, labels=replace(cohort.labels, description=wording), t_score=None)
 
@@ -151,4 +150,4 @@ def _patellar_plan(
         treatments=(),
     )
     design = patellar.PRESET.design(cohort, [Arm(patellar.KIND, cohort.inputs, protocol)])
-    return Plan(analysis.for_table("bone_status"), patellar.PRESET, cohort, design)
+    return Plan(analysis.for_table(), patellar.PRESET, cohort, design)

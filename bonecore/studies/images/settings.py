@@ -40,7 +40,7 @@ class Analysis:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        self.for_table("bone_status")
+        self.for_table()  # which checks the folds, the repeats and the seed
         if not kind_named(self.clinical).exports:
             raise InputError(f"--clinical: {self.clinical} cannot be saved. Choose another kind.")
         low, high = _RESAMPLED_MM
@@ -49,9 +49,9 @@ class Analysis:
         if self.least_icc is not None and not 0 < self.least_icc < 1:
             raise InputError(f"--least-icc: {self.least_icc:g} is not between 0 and 1.")
 
-    def for_table(self, outcome: str, inputs: tuple[str, ...] = ()) -> Settings:
+    def for_table(self, inputs: tuple[str, ...] = ()) -> Settings:
         return Settings(
-            outcome,
+            "bone_status",
             inputs=inputs,
             patient="id",
             protocol="patellar",

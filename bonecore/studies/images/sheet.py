@@ -12,14 +12,13 @@ import pandas as pd
 
 from bonecore.clinical.bone_status import CLASSES
 from bonecore.clinical.catalogue import CATALOGUE
-from bonecore.clinical.variable import Variable
 from bonecore.cohorts.roi_list import path_endings, path_parts
 from bonecore.cohorts.table_ages import both_ways
 from bonecore.cohorts.table_cells import is_unknown
 from bonecore.cohorts.table_headers import VISIT_DATE, heading, squash
-from bonecore.cohorts.table_levels import code_of, vocabulary
+from bonecore.cohorts.table_levels import code_of
 from bonecore.errors import InputError
-from bonecore.studies.columns import column_named, words
+from bonecore.studies.columns import YES_NO, column_named, words
 from bonecore.studies.images.settings import USUAL_INPUTS
 from bonecore.studies.outcome import class_names
 
@@ -31,7 +30,6 @@ _HEADERS = {
     "dxa": r"(de?xa|bmd)(scan|exam)?date|date(of)?(de?xa|bmd)(scan)?",
     "taken": r"(film|xray|radiograph|image)date|date(of)?(film|xray|radiograph|image)",
 }
-_YES_NO = vocabulary(Variable("", "", "yes_no"))
 
 
 @dataclass(frozen=True)
@@ -156,7 +154,7 @@ class Matcher:
 
 def _is_implant(cell: str) -> bool:
     """People write its side or its kind, such as "left" or "TKR", as often as "yes"."""
-    denied = _YES_NO.get(code_of(cell)) == "no" or re.match(r"(no|nil|native)\b", words(cell))
+    denied = YES_NO.get(code_of(cell)) == "no" or re.match(r"(no|nil|native)\b", words(cell))
     return not (denied or is_unknown(cell))
 
 

@@ -1,6 +1,5 @@
 """An image study's folder in a workspace, and the two jobs that the queue runs in it."""
 
-import shutil
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -8,15 +7,14 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 import pandas as pd
 
-from bonecore.errors import InputError
 from bonecore.imaging.films import check_zip_listing, list_films
 from bonecore.saving import disk_errors, write_whole
 from bonecore.storage import pack, unpack
 from bonecore.studies.images.settings import Analysis, Intake
 from bonecore.studies.images.survey import Survey, survey_films
 from bonecore.studies.images.worklist import FEWEST_PAIRS, Worklist
-from bonecore.studies.queue import Progress, create_job, jobs_in
-from bonecore.studies.workspace import Study, Workspace, checked_name, new_id, stored_columns
+from bonecore.studies.queue import Progress, jobs_in
+from bonecore.studies.workspace import TABLE, Study, Workspace, checked_name, new_id, stored_columns
 
 if TYPE_CHECKING:
     from bonecore.studies.images.result import ImageResult
@@ -62,18 +60,12 @@ class ImageStudy:
         setup = Setup(
             checked_name(title), started, str(source.absolute()) if source else None, intake
         )
-        contents = {"table.zip": stored_columns(table), _SETUP: setup}
+        contents = {TABLE: stored_columns(table), _SETUP: setup}
         files = {name: pack(content, version=FORMAT_VERSION) for name, content in contents.items()}
         if isinstance(films, bytes):
             check_zip_listing(films)
             files[_UPLOAD] = films
-        try:
-            with disk_errors("The study could not be saved"):
-                create_job(study.folder, files)
-            study.survey_again(workspace)
-        except InputError:
-            shutil.rmtree(study.folder, ignore_errors=True)
-            raise
+        workspace.begin(study.folder, files, survey_stored)
         return study
 
     @property

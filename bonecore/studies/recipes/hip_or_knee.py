@@ -1,9 +1,6 @@
 """The osteoarthritis preset on NHANES 1999-2004, where the joint that hurts stands in for X-ray."""
 
-from dataclasses import replace
 from pathlib import Path
-
-import msgspec
 
 from bonecore.bundles.card import Labels
 from bonecore.bundles.model import Model
@@ -11,7 +8,6 @@ from bonecore.cohorts.nhanes import CREDIT
 from bonecore.cohorts.nhanes_joint_pain import OUTCOME, nhanes_joint_pain
 from bonecore.studies.export import study_model
 from bonecore.studies.recipes import _nhanes
-from bonecore.studies.result import StudyResult
 from bonecore.studies.run import run_study
 from bonecore.studies.settings import Settings
 
@@ -26,14 +22,10 @@ SETTINGS = Settings(
 def build(data: Path) -> Model:
     with _nhanes.nhanes_folder(data) as folder:
         people = nhanes_joint_pain(folder)
-    return _bundle(run_study(people, SETTINGS))
-
-
-def _bundle(result: StudyResult) -> Model:
-    """CatBoost without SMOTE ships wherever it ranks: differences this small are noise."""
+    result = run_study(people, SETTINGS)
+    # CatBoost without SMOTE ships wherever it ranks: differences this small are noise.
     model = study_model(result, "hip-or-knee", "catboost")
-    card = replace(
-        model.card,
+    return model.with_card(
         title="Hip or knee, in osteoarthritis",
         intended_use="Research: trying the osteoarthritis paper's triage, of which joint to X-ray "
         "first, on public data. A hospital trains its own on the Study page.",
@@ -53,4 +45,3 @@ def _bundle(result: StudyResult) -> Model:
         tables=model.card.tables[:-1],  # the last is a command that needs the user's own table
         outcome="",
     )
-    return msgspec.structs.replace(model, card=card)
