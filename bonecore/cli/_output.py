@@ -3,10 +3,11 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bonecore.errors import InputError
 from bonecore.saving import write_whole
 
 
@@ -14,6 +15,20 @@ def add_output_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output"
     )
+
+
+def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[object] = ()) -> None:
+    """Before the work starts, so that a slip of the hand costs neither an input nor the run."""
+    sources = [s for s in inputs if isinstance(s, str | Path) and Path(s).is_file()]
+    taken: set[Path] = set()
+    for path in filter(None, outputs):
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"{path} cannot be written: give a file in a folder that exists.")
+        if path.exists() and any(map(path.samefile, sources)):
+            raise InputError(f"Writing to {path} would overwrite an input. Choose another name.")
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named for two results. Each needs a file of its own.")
+        taken.add(path.resolve())
 
 
 def emit(result: str | bytes, output: Path | None) -> None:

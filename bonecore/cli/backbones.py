@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from bonecore.cli._output import add_output_option, emit, note
+from bonecore.cli._output import add_output_option, check_destinations, emit, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from bonecore.reports.card import table_text
     from bonecore.studies.image_signal.experiment import image_signal
 
+    check_destinations([args.output])
     note("Reading the films with each backbone. This takes minutes.")
     tables = image_signal(args.data, args.backbones)
     emit("\n\n".join(map(table_text, tables)) + "\n", args.output)

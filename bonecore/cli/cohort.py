@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from bonecore.cli._output import add_output_option, emit, note
+from bonecore.cli._output import add_output_option, check_destinations, emit, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,7 @@ def run(args: argparse.Namespace) -> None:
     from bonecore.cohorts.simulated import simulated_cohort
     from bonecore.reports.spreadsheets import to_csv
 
+    check_destinations([args.output])
     if args.source == "nhanes":
         cohort = nhanes(args.folder, lambda done, of, table: note(f"{done + 1}/{of} {table}"))
     else:

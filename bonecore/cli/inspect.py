@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
-from bonecore.cli._images import add_spacing_option, check_destinations
-from bonecore.cli._output import add_output_option, emit, note
+from bonecore.cli._options import add_spacing_option
+from bonecore.cli._output import add_output_option, check_destinations, emit, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

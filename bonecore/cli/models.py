@@ -2,7 +2,7 @@
 
 import argparse
 
-from bonecore.cli._output import add_output_option, emit
+from bonecore.cli._output import add_output_option, check_destinations, emit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +17,7 @@ def run(args: argparse.Namespace) -> None:
     from bonecore.bundles.store import load_model, shipped_names
     from bonecore.reports.card import card_data, card_text, overview, table_text
 
+    check_destinations([args.output], [args.model])
     models = [load_model(name) for name in ([args.model] if args.model else shipped_names())]
     if args.json:
         cards = [card_data(model) for model in models]

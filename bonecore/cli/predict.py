@@ -2,16 +2,15 @@
 
 import argparse
 
-from bonecore.cli._output import add_output_option, emit, note
+from bonecore.cli._options import add_model_option
+from bonecore.cli._output import add_output_option, check_destinations, emit, note
 from bonecore.cli._tables import add_table_arguments, imported_from
 from bonecore.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_arguments(parser)
-    parser.add_argument(
-        "--model", default="bone-status", metavar="NAME_OR_PATH", help="default: %(default)s"
-    )
+    add_model_option(parser)
     parser.add_argument(
         "--explain", action="store_true", help="add shap_base and a shap_ column for each variable"
     )
@@ -27,13 +26,7 @@ def run(args: argparse.Namespace) -> None:
     from bonecore.explain.explanation import target_column
     from bonecore.reports.spreadsheets import to_csv, to_excel
 
-    if (
-        args.output
-        and args.output.exists()
-        and args.table != "-"
-        and args.output.samefile(args.table)
-    ):
-        raise InputError(f"-o {args.output} would overwrite the table. Choose another file.")
+    check_destinations([args.output], [args.table, args.model])
     model = load_model(args.model)
     target_column(model.classes, model.pairs, args.target)
     table = imported_from(args, model.variables, [variable.name for variable in model.variables])

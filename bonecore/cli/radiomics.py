@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from bonecore.cli._cluster import add_scheduler_option
-from bonecore.cli._images import add_spacing_option, check_destinations
-from bonecore.cli._output import add_output_option, emit, note
+from bonecore.cli._options import add_scheduler_option, add_spacing_option
+from bonecore.cli._output import add_output_option, check_destinations, emit, note
 from bonecore.errors import InputError
 from bonecore.imaging.radiomics import ENGINES, FEATURE_NAMES
 

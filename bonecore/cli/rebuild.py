@@ -5,7 +5,7 @@ import pkgutil
 from importlib import import_module
 from pathlib import Path
 
-from bonecore.cli._output import note
+from bonecore.cli._output import check_destinations, note
 from bonecore.studies import recipes
 
 _BUNDLES = [
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_destinations([args.output])
     note(f"Rebuilding {args.name}. This takes minutes.")
     if args.name == "patella-finder":
         from bonecore.studies.finder import rebuild

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bonecore.cli._output import add_output_option, emit, note
+from bonecore.cli._options import add_model_option
+from bonecore.cli._output import add_output_option, check_destinations, emit, note
 from bonecore.cli._tables import add_table_arguments, imported_from
 from bonecore.errors import InputError
 
@@ -19,9 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_arguments(parser)
     parser.epilog = "TABLE may also be a saved case (.bonecase) or a FHIR R4 bundle (.json)."
     parser.add_argument("--id", help="which patient, in a table of several")
-    parser.add_argument(
-        "--model", default="bone-status", metavar="NAME_OR_PATH", help="default: %(default)s"
-    )
+    add_model_option(parser)
     parser.add_argument(
         "--film-model", metavar="BUNDLE", help="a fused model, for a saved case that has a film"
     )
@@ -39,8 +38,7 @@ def run(args: argparse.Namespace) -> None:
     from bonecore.bundles.store import load_model
     from bonecore.models.fitted.fusion import FusionPredictor
 
-    if args.output and args.output.resolve() == Path(args.table).resolve():
-        raise InputError(f"-o {args.output} would overwrite the input. Choose another file.")
+    check_destinations([args.output], [args.table, args.model, args.film_model])
     model = load_model(args.model)
     film_model = load_model(args.film_model) if args.film_model else None
     if film_model and not isinstance(film_model.predictor, FusionPredictor):

@@ -5,11 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bonecore.cli._cluster import add_scheduler_option
-from bonecore.cli._output import emit, note, progress_bar
-from bonecore.cli._studies import add_label_arguments, check_destination
+from bonecore.cli._options import add_label_arguments, add_scheduler_option, name_list
+from bonecore.cli._output import check_destinations, emit, note, progress_bar
 from bonecore.cli._tables import add_table_arguments, imported_from
 from bonecore.errors import InputError
+from bonecore.studies.settings import LABEL_METHODS
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("films", type=Path, metavar="FILMS", help="a folder or zip of radiographs")
     add_table_arguments(parser)
     add("--outcome", metavar="COLUMN", help="default: the T-score, or else the bone status")
-    add_label_arguments(parser)
+    add_label_arguments(parser, LABEL_METHODS)
     add("--view", choices=("lateral", "frontal"), help="default: the commoner")
     add("--spacing", type=float, metavar="MM", help="for the files that have no scale")
     add("--rois", type=Path, metavar="LIST", help="reviewed ROIs; other films keep the proposal")
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--resample", type=float, metavar="MM", help="bring every film to this spacing")
     add(
         "--inputs",
-        type=lambda text: tuple(name.strip() for name in text.split(",") if name.strip()),
+        type=name_list,
         default=(),
         metavar="A,B",
         help="of the clinical stream; default: age, sex and weight",
@@ -57,7 +57,6 @@ def run(args: argparse.Namespace) -> None:
     from bonecore.reports.image_study import image_study_report
     from bonecore.reports.spreadsheets import to_csv
     from bonecore.saving import write_whole
-    from bonecore.studies.images.export import named
     from bonecore.studies.images.run import run_image_study
     from bonecore.studies.images.settings import Analysis, Intake
     from bonecore.studies.images.sheet import column_uses, columns_needed
@@ -68,13 +67,10 @@ def run(args: argparse.Namespace) -> None:
     if args.save == "dtct" and not args.dtct:
         raise InputError("--save dtct needs --dtct.")
     films = list_films([args.films])
-    lists = [path for path in (args.rois, args.second_reader) if path]
-    outputs = [path for path in (args.output, args.report, args.icc) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("The bundle, the report and the ICCs each need a file of their own.")
-    for path in outputs:
-        check_destination(path, args.table, *map(str, (*lists, *{film.source for film in films})))
-    listed = [path and path.read_bytes() for path in (args.rois, args.second_reader)]
+    lists = (args.rois, args.second_reader)
+    sources = {args.table, *lists, *(film.source for film in films)}
+    check_destinations([args.output, args.report, args.icc], sources)
+    listed = [path and path.read_bytes() for path in lists]
     needed = columns_needed(intake.outcome, analysis.inputs)
     table = imported_from(args, needed=needed, others="Other columns").patients
     for use, header in column_uses(table):
@@ -96,7 +92,7 @@ def run(args: argparse.Namespace) -> None:
     _note_exclusions(result.excluded[len(survey.excluded) :])
     note(result.verdict(args.save))
     if args.output:
-        save_model(named(result.model(args.save), args.output.stem), args.output)
+        save_model(result.model(args.save).with_card(name=args.output.stem), args.output)
     if args.report:
         write_whole(args.report, image_study_report("Image study", result, args.save))
     if args.icc:

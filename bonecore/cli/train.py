@@ -5,9 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from bonecore.cli._cluster import add_scheduler_option
-from bonecore.cli._output import emit, note, progress_bar
-from bonecore.cli._studies import add_outcome_arguments, check_destination
+from bonecore.cli._options import add_outcome_arguments, add_scheduler_option, name_list
+from bonecore.cli._output import check_destinations, emit, note, progress_bar
 from bonecore.cli._tables import add_table_arguments, imported_from
 from bonecore.errors import InputError
 from bonecore.models.registry import IMPUTERS, KINDS, SAMPLERS
@@ -17,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_arguments(parser)
     add_outcome_arguments(parser)
     add = parser.add_argument
-    names: dict[str, Any] = {"action": "extend", "type": _names, "default": [], "metavar": "A,B"}
+    names: dict[str, Any] = {"action": "extend", "type": name_list, "default": [], "metavar": "A,B"}
     add(
         "--model", dest="kinds", **names, help=f"default: the protocol's. Kinds: {', '.join(KINDS)}"
     )
@@ -55,14 +54,9 @@ def run(args: argparse.Namespace) -> None:
 
     given = {field.name: getattr(args, field.name) for field in fields(Settings)}
     settings = Settings(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()})  # type: ignore[arg-type]
-    if args.output:
-        check_destination(args.output, args.table)
-        if settings.kinds and not any(KINDS[kind].exports for kind in settings.kinds):
-            raise InputError(NOT_EXPORTED)
-    if args.report:
-        check_destination(args.report, args.table)
-        if args.output and args.report.resolve() == args.output.resolve():
-            raise InputError(f"{args.report} cannot be both the bundle and the report.")
+    check_destinations([args.output, args.report], [args.table])
+    if args.output and settings.kinds and not any(KINDS[kind].exports for kind in settings.kinds):
+        raise InputError(NOT_EXPORTED)
     table = imported_from(args, needed=(), others="Read as they are")
     plan = plan_study(table.require(columns_needed(table.patients, settings)), settings)
     for guard in plan.cohort.guards:
@@ -82,7 +76,3 @@ def run(args: argparse.Namespace) -> None:
         write_whole(args.report, study_report(title, origin, result))
     tables = (result.leaderboard, *result.tables, *(curves.table for curves in result.curves))
     emit("\n\n".join(map(table_text, tables)) + "\n", None)
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]

@@ -3,16 +3,14 @@
 import argparse
 from pathlib import Path
 
-from bonecore.cli._output import add_output_option, emit, note
-from bonecore.cli._studies import add_outcome_arguments, check_destination
+from bonecore.cli._options import add_model_option, add_outcome_arguments
+from bonecore.cli._output import add_output_option, check_destinations, emit, note
 from bonecore.cli._tables import add_table_arguments, imported_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_arguments(parser)
-    parser.add_argument(
-        "--model", default="bone-status", metavar="NAME_OR_PATH", help="default: %(default)s"
-    )
+    add_model_option(parser)
     add_outcome_arguments(parser)
     parser.add_argument(
         "--new-patients",
@@ -34,8 +32,7 @@ def run(args: argparse.Namespace) -> None:
     from bonecore.studies.external import validate_model
     from bonecore.studies.settings import Settings
 
-    for path in filter(None, (args.output, args.recalibrate)):
-        check_destination(path, args.table, args.model)
+    check_destinations([args.output, args.recalibrate], [args.table, args.model])
     model = load_model(args.model)
     table = imported_from(args, model.variables, model.predictor.inputs, others="Not inputs")
     patients = table.require([column_named(table.patients, args.outcome, "--outcome")])

@@ -69,7 +69,7 @@ def test_simulated_patients_are_marked_even_from_a_file(ward, tmp_path):
     ("options", "message"),
     [
         (["--report", "my ward.csv"], "would overwrite"),
-        (["--report", "same", "-o", "same"], "cannot be both"),
+        (["--report", "same", "-o", "same"], "named for two results"),
         (["--report", "nowhere/report.html"], "cannot be written"),
     ],
 )

@@ -28,7 +28,5 @@ def rebuild(data: Path, output: Path | None = None) -> None:
     from bonecore.studies.finder.training import train
 
     output = output or WEIGHTS
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"Cannot write {output}. Name an .onnx file in a folder that exists.")
     train(Scenes(data), _STEPS).save(output)
     print(evaluate(data, output).round(1).to_string(), file=sys.stderr)
