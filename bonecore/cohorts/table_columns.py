@@ -29,11 +29,18 @@ class Column:
         """From a value for each distinct text to one for each row. Unknown becomes NaN."""
         if not isinstance(values, np.ndarray):
             values = [np.nan if value is None else value for value in values]
-        return pd.Series(values).take(self.rows).reset_index(drop=True)
+        distinct = pd.Series(values)
+        return pd.Series(distinct.array.take(self.rows), dtype=distinct.dtype, copy=False)
 
     def held_back(self, why: str) -> Reading:
         """Text that no model can take for a value, so that nothing is scored on a guess."""
         return Reading(self.spread([None if is_unknown(t) else f"{t} ({why})" for t in self.texts]))
+
+
+def column_of(cells: pd.Series) -> Column:
+    """From a column of a sheet's cells."""
+    rows, codes = pd.factorize(cells.array.codes)
+    return Column(str(cells.name), cells.array.categories[codes].tolist(), rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +53,7 @@ class Reader:
     values: dict[str, pd.Series] = field(default_factory=dict)  # of the variables read so far
 
     def column(self, header: str) -> Column:
-        rows, texts = pd.factorize(self.sheet.cells[header].to_numpy())
-        return Column(header, texts.tolist(), rows)
+        return column_of(self.sheet.cells[header])
 
     def numbers(self, name: str) -> np.ndarray:
         """A variable's values, NaN where they are text or have not been read."""

@@ -19,6 +19,7 @@ from bonecore.cohorts.table_headers import BIRTH_DATE, ID, VISIT_DATE, Heading, 
 from bonecore.cohorts.table_levels import read_levels
 from bonecore.cohorts.table_numbers import read_numbers, read_undescribed
 from bonecore.cohorts.table_questions import Answers, OpenQuestions, Question
+from bonecore.cohorts.table_short_rows import with_short_rows
 from bonecore.errors import InputError
 
 NO_COLUMN = "none"
@@ -90,8 +91,8 @@ def import_table(
     today: date | None = None,
 ) -> ImportedTable:
     answers = answers or {}
-    sheet = find_sheet(source, answers)
     own = [variable for variable in variables if variable != CATALOGUE.get(variable.name)]
+    sheet = with_short_rows(find_sheet(source, answers), own)
     known = CATALOGUE | {v.name: v for v in (ID, BIRTH_DATE, VISIT_DATE, *own)}
     _check_keys(answers, known, sheet.cells.columns)
     reader = Reader(_without_misaligned(sheet), answers)
@@ -222,7 +223,7 @@ def _likeliest(headings: dict[str, Heading], cells: pd.DataFrame) -> list[str]:
     """An empty column, a doubtful header or a mere copy is no rival to another."""
     if len(headings) == 1:
         return list(headings)
-    headers = [header for header in headings if cells[header].any()] or list(headings)[:1]
+    headers = [header for header in headings if cells[header].ne("").any()] or list(headings)[:1]
     headers = [header for header in headers if not headings[header].doubtful] or headers
     return list({(headings[h].unit, *cells[h]): h for h in reversed(headers)}.values())[::-1]
 
@@ -233,7 +234,7 @@ def _rank_as_identifier(header: str) -> int:
 
 
 def _identifiers(sheet: Sheet, header: str) -> Reading:
-    identifiers = sheet.cells[header].replace("", np.nan)
+    identifiers = sheet.cells[header].astype(object).replace("", np.nan)
     if header != sheet.cells.columns[0]:  # only a misaligned row's first cell is surely its own
         identifiers = identifiers.mask(identifiers.index.isin(list(sheet.misaligned)))
     return Reading(identifiers.astype(str).reset_index(drop=True))

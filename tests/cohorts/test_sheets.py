@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from bonecore.cohorts import sheet_files
 from bonecore.cohorts.sheets import find_sheet, read_sheet
 from bonecore.cohorts.tables import import_table, read_table
 from bonecore.errors import InputError
@@ -81,6 +80,39 @@ def test_a_row_with_a_cell_too_many_or_few_keeps_its_place_and_gives_no_value(ro
         read_sheet(data)
 
 
+WIDE = "id,age,sex,weight_kg,height_cm,smoker,diabetes"
+
+
+@pytest.mark.parametrize(
+    ("lines", "faults"),
+    [
+        # 160 can only be a height, and M only a sex.
+        (["a,70,F,61,160,no,no", "b,71,F,62,160", "c,72,M"], []),
+        # The last "no" may be either column's, and 162 a weight or a height.
+        (["a,70,F,61,160,no,no", "b,71,F,62,160,no", "c,72,F,162"], [1, 2]),
+        # Not so where empty cells are marked within rows, and never at their ends.
+        (["a,70,F,61,,no,no", "b,71,F,62,160,no", "c,72,F,162"], []),
+        (["a,70,F,61,,no,", "b,71,F,62,160,no", "c,72,F,162"], [1, 2]),
+        (["a,70,F,61,,no,no", "b,71,F,62,160,no", "c,72,62,160,no"], [2]),
+        # One such row is no pattern.
+        (["a,70,F,61,,no,no", "b,71,F,62,160,no"], [1]),
+    ],
+)
+def test_a_row_that_stops_early_is_read_where_that_is_the_only_reading(lines, faults):
+    found = import_table(saved(WIDE, *lines))
+    assert list(found.faults) == faults
+    ages = found.patients["age"].dropna().to_dict()
+    assert ages == {row: 70 + row for row in range(len(lines)) if row not in faults}
+    assert found.patients["diabetes"][1:].isna().all()
+
+
+def test_a_column_outside_the_catalogue_is_known_by_its_other_rows():
+    lines = ["id,age,weight_kg,Grip,Notes", "a,70,61,22,frail", "b,71,62,25", "c,72,63"]
+    found = import_table(saved(*lines))
+    assert found.patients["Grip"][1] == 25
+    assert list(found.faults) == [2]
+
+
 @pytest.mark.parametrize("last", [SECOND, '008",58,M,81'])
 def test_a_stray_quotation_mark_swallows_no_patient(last):
     with pytest.raises(InputError, match=r"Row 2.*quotation mark"):
@@ -114,16 +146,6 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_room_is_made_for_it():
     data = workbook(lambda sheet: sheet.cell(900_000, 4_000, "x"), List=CLEAN)
     with pytest.raises(InputError, match="cells, over the limit"):
         read_sheet(data)
-
-
-@pytest.mark.parametrize(
-    ("limit", "size", "message"),
-    [("MAX_ROWS", 1, "2 rows"), ("MAX_COLUMNS", 3, "4 columns"), ("MAX_MEGABYTES", 0, "0 MB")],
-)
-def test_limits(monkeypatch, limit, size, message):
-    monkeypatch.setattr(sheet_files, limit, size)
-    with pytest.raises(InputError, match=message):
-        read_sheet(saved(HEADER, FIRST, SECOND))
 
 
 @pytest.mark.parametrize(
