@@ -50,9 +50,9 @@ def check_ages(
     orders = _possible_orders(reader, dates)
     each_way = [_born_and_years(birth, visit, today, dates, order)[1] for order in orders]
     low, high = np.minimum(each_way[0], each_way[-1]), np.maximum(each_way[0], each_way[-1])
-    stated = pd.to_numeric(given, errors="coerce") // 1
+    stated = pd.to_numeric(given, errors="coerce")
     # A year either way is rounding, or a birthday between the referral and the visit.
-    differs = (stated < low - 1) | (stated > high + 1)
+    differs = (stated < low - 1) | (stated >= high + 2)
     gaps = given.isna() & low.notna()
 
     ages, wrong = given.astype(object), differs & bool(visit)
@@ -65,7 +65,7 @@ def check_ages(
     ages[held] = birth.held_back(why).values[held]
     ages[wrong] = [
         f'{age:g} (but {years:g} by "{birth.header}")'
-        for age, years in zip(given[wrong], low[wrong], strict=True)
+        for age, years in zip(stated[wrong], low[wrong], strict=True)
     ]
     counts = {"filled in": (gaps & ~held).sum(), "in doubt": (held | wrong).sum()}
     how = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

@@ -251,6 +251,13 @@ def test_what_bonecore_writes_it_reads_back(write):
     pd.testing.assert_frame_equal(read_table(write(cohort)), cohort, check_dtype=False)
 
 
+def test_an_export_without_its_trailing_empty_cells_is_read_back():
+    cohort = simulated_cohort(200).loc[:, :"estrogen_ever"]  # men have none of the last three
+    lines = [line.rstrip(b",") for line in to_csv(cohort).splitlines()]
+    assert len({line.count(b",") for line in lines}) > 1
+    pd.testing.assert_frame_equal(read_table(b"\n".join(lines)), cohort, check_dtype=False)
+
+
 def test_the_public_tables(public_data):
     glow = read_table(public_data / "glow500.txt")
     assert (len(glow), glow["FRACTURE"].sum(), glow["weight_kg"][0]) == (500, 125, 70.3)
