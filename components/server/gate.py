@@ -39,10 +39,7 @@ class Gate:
         )
 
     def _refusal(self, request: HTTPConnection, path: str, user: str) -> str | None:
-        # Behind a proxy on this computer, the client is the one that X-Forwarded-For names.
-        if self.access is Access.LOCAL and not (
-            request.client and is_loopback(request.client.host)
-        ):
+        if self.access is Access.LOCAL and not _is_local(request):
             return "This BoneCore serves its own computer alone. See docs/deployment.md."
         if self.access is not Access.SIGN_IN:
             return None
@@ -51,6 +48,13 @@ class Gate:
         if path.startswith(_DOWNLOADS) and not belongs_to(user, path.removeprefix(_DOWNLOADS)):
             return "This download is not yours, or it has expired."
         return None
+
+
+def _is_local(request: HTTPConnection) -> bool:
+    """Behind a proxy on this computer, the client is the one that X-Forwarded-For names. The host
+    counts too, or a web site could point its own name at 127.0.0.1 and read the workspace."""
+    client = request.client and request.client.host
+    return is_loopback(client) and is_loopback(request.url.hostname)
 
 
 def _path_in_app(scope: Scope) -> str:

@@ -39,6 +39,13 @@ def test_another_computer_is_turned_away_even_through_a_proxy(server, page):
     assert (status("127.0.0.1"), status("192.0.2.7")) == (200, 403)
 
 
+def test_a_page_that_reaches_it_under_a_name_of_its_own_is_turned_away(server, page):
+    def status(host):
+        return page.request.get(server, headers={"Host": host}).status
+
+    assert [status(host) for host in ("localhost:1", "[::1]:1", "site.example")] == [200, 200, 403]
+
+
 def test_plain_streamlit_refuses_the_network_too():
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.address=0.0.0.0"]
     command += ["--server.headless=true", f"--server.port={free_port()}"]
