@@ -9,6 +9,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "bonecore"
 LAYERS = [
+    *("errors", "saving", "storage", "access", "cluster"),
     "clinical",
     "imaging",
     "cohorts",
@@ -29,25 +30,36 @@ def imports(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import, which would escape these checks"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_every_package_has_its_place():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+def offences(files, barred):
+    prefixes = tuple(f"{name}." for name in (*barred, "pages", "benchmarks", "tests"))
+    return [
+        f"{path} imports {name}"
+        for path in files
+        for name in imports(path)
+        if f"{name}.".startswith(prefixes)
+    ]
+
+
+def test_every_package_and_module_has_its_place():
+    packages = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    assert packages | {path.stem for path in PACKAGE.glob("[!_]*.py")} == set(LAYERS)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_before_it_and_never_the_dashboard(layer):
-    barred = [f"bonecore.{later}." for later in LAYERS[LAYERS.index(layer) + 1 :]]
-    barred += ["components.", "pages.", "benchmarks."]
-    files = [path for path in (PACKAGE / layer).rglob("*.py") if path != PACKAGE / "cli" / "app.py"]
-    found = [
-        f"{path.relative_to(PACKAGE)} imports {name}"
-        for path in files
-        for name in imports(path)
-        if f"{name}.".startswith((*barred, "streamlit."))
-    ]
-    assert found == []
+    later = [f"bonecore.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :]]
+    files = {*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")}
+    assert offences(files, [*later, "components"]) == []
+    assert offences(files - {PACKAGE / "cli" / "app.py"}, ["streamlit"]) == []
+
+
+@pytest.mark.parametrize("folder", ["components", "pages"])
+def test_the_dashboard_imports_no_page_and_no_command(folder):
+    assert offences((PACKAGE.parent / folder).rglob("*.py"), ["bonecore.cli"]) == []
 
 
 @pytest.mark.parametrize(
