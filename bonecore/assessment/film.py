@@ -5,11 +5,10 @@ table, needed where a bundle takes clinical variables beside the texture.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -33,12 +32,7 @@ from bonecore.models.fitted.fusion import FusionPredictor
 if TYPE_CHECKING:
     from bonecore.explain.lime import LimeExplanation
 
-TEXTURE_MODEL, NETWORK_MODEL = "patella-radiomics", "knee-dtct"
 UNRECOGNISED = "the knee was not recognised, so its view and ROI could not be checked"
-
-# A new film from the same scanner exceeds the extremes of n others, in one of k features, about
-# 2k times in n. So a feature may pass its range by this share of the range's width.
-_TEXTURE_MARGIN = 0.25
 
 # Up, down and to each side: 1 mm, then 2 mm.
 _SHIFTS_MM = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (0, -2), (0, 2), (-2, 0), (2, 0)])
@@ -145,7 +139,7 @@ def texture_readout(
     if view == "other":
         raise InputError(NO_KNEE)
     inputs = _inputs(model, [features], patient)
-    probabilities, within = _scored(with_texture_margin(model), inputs)
+    probabilities, within = _scored(model, inputs)
     found = image_evidence(model.card, view, within_population=within and resembles(model, patient))
     return TextureReadout(
         model,
@@ -214,17 +208,6 @@ def _scored(model: Model, inputs: pd.DataFrame) -> tuple[np.ndarray, bool]:
     if not screened.scorable.all():
         raise InputError(screened.notes[screened.scorable.argmin()])
     return model.predictor.probabilities(screened.rows), bool(screened.within_population[0])
-
-
-def with_texture_margin(model: Model) -> Model:
-    """The model, with room for ordinary films around the ranges of its texture features."""
-    widened = {
-        name: (low - (margin := _TEXTURE_MARGIN * (high - low)), high + margin)
-        for name, (low, high) in model.card.ranges.items()
-        if name in FEATURES
-    }
-    card = replace(model.card, ranges=model.card.ranges | widened)
-    return msgspec.structs.replace(model, card=card)
 
 
 def resembles(model: Model, patient: pd.DataFrame | None) -> bool:

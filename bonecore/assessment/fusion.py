@@ -7,7 +7,7 @@ import pandas as pd
 
 from bonecore.assessment.case import Case
 from bonecore.assessment.evidence import Evidence, image_evidence
-from bonecore.assessment.film import resembles, with_texture_margin
+from bonecore.assessment.film import resembles
 from bonecore.assessment.readout import Readout
 from bonecore.bundles.card import Scale
 from bonecore.bundles.model import Model
@@ -56,12 +56,11 @@ def fused_readout(model: Model, case: Case) -> FusedReadout:
         seen, centers = resampled(film, card.scale.resampled_mm if card.scale else None, roi)
         values = list(features_at(seen, centers, predictor.image.inputs)[0].values())
     inputs = case.table().assign(**dict(zip(predictor.image.inputs, values, strict=True)))
-    tolerant = with_texture_margin(model)
-    screened = tolerant.screen(inputs)
+    screened = model.screen(inputs)
     if not screened.scorable[0]:
         raise InputError(screened.notes[0])
     within = bool(screened.within_population[0])
-    if not resembles(tolerant, inputs[list(predictor.image.inputs)]):
+    if not resembles(model, inputs[list(predictor.image.inputs)]):
         within = True  # it is the film that is unusual, and the patient is checked below
         doubts.append("this film's texture lies outside the range it learned from")
 

@@ -36,12 +36,12 @@ def features(knee):
 
 @pytest.fixture
 def texture():
-    return load_model(film.TEXTURE_MODEL)
+    return load_model("patella-radiomics")
 
 
 @pytest.fixture
 def network():
-    return load_model(film.NETWORK_MODEL)
+    return load_model("knee-dtct")
 
 
 def earned(**ranges):
@@ -72,7 +72,11 @@ def test_bundles_are_told_apart_by_what_they_read(texture, network, ours, knee):
 
 @pytest.mark.parametrize(
     ("view", "why"),
-    [("lateral", "learned from lateral"), ("frontal", "not come from DXA"), ("other", "No knee")],
+    [
+        ("lateral", "learned from lateral"),
+        ("frontal", "not known to come from DXA"),
+        ("other", "No knee"),
+    ],
 )
 def test_no_shipped_model_lets_a_film_change_the_estimate(texture, network, view, why):
     found = film.outlook([texture, network], view)

@@ -10,7 +10,6 @@ import pandas as pd
 import pypdfium2
 import pytest
 from msgspec import structs
-from scipy.ndimage import gaussian_filter
 
 from bonecore import load_model, read_table
 from bonecore.assessment.assess import assess
@@ -75,10 +74,6 @@ def knee(t_score, spacing_mm=0.3, **film):
     return replace(case_of(replace(drawn.image, **film)), roi=drawn.roi)
 
 
-def blurred(case):
-    return replace(case, film=replace(case.film, pixels=gaussian_filter(case.film.pixels * 1.0, 2)))
-
-
 def with_rows(measured, change):
     films = (replace(f, row=replace(f.row, **change(at))) for at, f in enumerate(measured.films))
     return replace(measured, films=tuple(films))
@@ -104,7 +99,7 @@ def test_a_new_film_moves_the_estimate_and_the_pdf_says_so(bundle):
         (lambda: knee(-3, simulated=False), "simulated patients"),
         (lambda: knee(-3).with_values({"sex": "male"}), "outside the population"),
         (lambda: knee(-3, spacing_mm=0.4), "this film's are 0.4 mm"),
-        (lambda: blurred(knee(-3)), "this film's texture lies outside"),
+        (lambda: knee(3), "this film's texture lies outside"),
     ],
 )
 def test_a_film_unlike_the_studys_leaves_the_estimate_alone(bundle, case, reason):
