@@ -1,8 +1,10 @@
 """Who has this tab open, and what they see in place of the pages until they are let in."""
 
+import os
 import sys
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -29,6 +31,11 @@ def is_demo() -> bool:
 def may_name_server_paths() -> bool:
     """Only someone who is at this computer has any business in its folders."""
     return access() is Access.LOCAL
+
+
+def typed_path(text: str) -> Path:
+    """Windows puts quotation marks around a path that is copied."""
+    return Path(os.path.expanduser(text.strip(' "')))  # noqa: PTH111 (Path's raises for "~nobody")
 
 
 def is_let_in() -> bool:

@@ -1,6 +1,7 @@
 """A chart with its one line on how to read it and, on request, its downloads."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from bonecore.charts.chart import PAPER
+from bonecore.charts.chart import PAPER, Chart
 from components.text import plain
 
 _SAVE_JS = (Path(__file__).parents[1] / "assets" / "chart_download.js").read_text("utf-8")
@@ -45,6 +46,15 @@ def show_chart(
             save(data={"container": container, "name": name, "template": PAPER}, width="content")
             download_csv(data, name, key=key)
     return event
+
+
+def show_charts(*charts: Chart, key: str, across: int = 1) -> None:
+    """Each with its downloads."""
+    for number, chart in enumerate(charts):
+        if number % across == 0:
+            row: Sequence[Any] = st.columns(across, gap="large") if across > 1 else [st.container()]
+        with row[number % across]:
+            show_chart(chart.figure, chart.how_to_read, key=f"{key}_{number}", data=chart.data)
 
 
 def download_csv(table: pd.DataFrame, name: str, *, key: str, label: str = "CSV") -> None:

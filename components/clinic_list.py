@@ -142,9 +142,9 @@ def _downloads(listed: _Listed, simulated: bool) -> None:
         return write(listed.table.assign(Model=f"{card.name} of {card.trained}"))
 
     stem = "simulated-list" if simulated else "clinic-list-by-risk"
-    writers = {
+    writers: dict[str, tuple[str, Callable[[pd.DataFrame], bytes]]] = {
         "CSV": ("csv", partial(to_csv, for_excel=True)),
-        "Excel": ("xlsx", partial(to_excel)),
+        "Excel": ("xlsx", to_excel),
     }
     for label, (suffix, write) in writers.items():
         st.download_button(

@@ -11,7 +11,7 @@ from bonecore.clinical.catalogue import CATALOGUE
 from bonecore.clinical.guidelines import spine_imaging_criteria
 from components import state
 from components.card import show_table
-from components.chart import show_chart
+from components.chart import show_charts
 from components.estimate import show_advice, show_headline
 from components.form import case_form, model_fields
 from components.page import page_path
@@ -67,9 +67,8 @@ def show_background(card: Card) -> None:
     """What the card has to say of the model as a whole."""
     left, right = st.columns([41, 59], gap="medium")
     if importance := card.table(IMPORTANCE):
-        chart = importance_bars(importance)
         with left:
-            show_chart(chart.figure, chart.how_to_read, key="fracture_importance", data=chart.data)
+            show_charts(importance_bars(importance), key="fracture_importance")
     if frax := card.table(AGAINST_FRAX):
         with right:
             show_table(frax)

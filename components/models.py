@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bonecore.bundles.model import Model
-from bonecore.bundles.store import DEFAULT_MODEL, LIMITS, load_model, read_bundle, shipped_names
+from bonecore.bundles.store import DEFAULT_MODEL, load_model, read_bundle, shipped_names
 from bonecore.errors import InputError
 from components.access import is_demo
 from components.page import input_errors
@@ -74,16 +75,17 @@ def choose_by_name(models: dict[str, Model], *, key: str) -> Model:
     return models[name]
 
 
-def open_bundle() -> None:
-    """An uploader whose bundle joins this tab's models."""
+def open_bundle(place: DeltaGenerator) -> None:
+    """A button with an uploader, whose bundle joins this tab's models."""
+    with place.popover("Open a bundle", icon=":material/upload:", width="stretch"):
+        _take_bundle()
+
+
+def _take_bundle() -> None:
     if is_demo():  # XGBoost and CatBoost parse their part of one in native code
         st.caption("The demo opens no bundles. BoneCore on your own computer does.")
         return
-    upload = st.file_uploader(
-        "A bundle from `bonecore train` or another hospital",
-        key="bundle",
-        max_upload_size=LIMITS.megabytes,
-    )
+    upload = st.file_uploader("A bundle from `bonecore train` or another hospital", key="bundle")
     if upload is None:
         return
     name = f"{upload.name} (uploaded)"

@@ -58,10 +58,10 @@ def delete_button(
 
 
 def study_result(study: Study) -> "StudyResult":
-    return kept_with(study, "result", study.result)
+    return kept_with(study.folder, "result", study.result)
 
 
-def kept_with(study: Study, name: str, make: Callable[[], T]) -> T:
+def kept_with(study: Path, name: str, make: Callable[[], T]) -> T:
     """Made once, and held in this tab until it turns to another study."""
     if st.session_state.get(_OPEN_STUDY, (None,))[0] != study:
         st.session_state[_OPEN_STUDY] = study, {}

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.access import is_demo
 from components.page import page_path, start_page
 
 start_page()
@@ -29,5 +30,5 @@ for first in range(0, len(_DOORS), 2):
 
 st.caption(
     "BoneCore is not a medical device, and does not replace DXA or clinical judgement. What you "
-    "enter stays in this tab, and is stored only if you save it."
+    f"enter stays in this tab{'' if is_demo() else ', and is stored only if you save it'}."
 )

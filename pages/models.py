@@ -10,8 +10,7 @@ from components.page import start_page
 start_page()
 
 chooser, others, opener = st.columns([3, 1, 1], vertical_alignment="bottom")
-with opener.popover("Open a bundle", icon=":material/upload:", width="stretch"):
-    open_bundle()
+open_bundle(opener)
 with others.popover("Compare all", icon=":material/table:", width="stretch"):
     show_table(overview(available_models().values()))
 with chooser:

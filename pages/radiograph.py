@@ -1,3 +1,5 @@
+"""A knee film: its ROI, what the image models make of it, and the estimate beside them."""
+
 import streamlit as st
 
 from components.page import ASSETS, start_page

@@ -13,8 +13,9 @@ from bonecore.reports.cohort.scored import ScoredTable
 from bonecore.reports.html import Block
 from components import state
 from components.card import show_table
-from components.chart import download_csv, show_chart
+from components.chart import download_csv, show_chart, show_charts
 from components.explanation import show_waterfall
+from components.rows import chosen_row
 from components.text import plain
 
 _CLICKS = "cohort_clicks"
@@ -24,7 +25,7 @@ def show_blocks(blocks: Iterable[Block], key: str) -> None:
     for position, block in enumerate(blocks):
         own = f"cohort_{key}_{position}"
         if isinstance(block, Chart):
-            show_chart(block.figure, block.how_to_read, key=own, data=block.data)
+            show_charts(block, key=own)
         elif isinstance(block, Table):
             show_table(block)
             download_csv(as_frame(block), key, key=own, label="This table as CSV")
@@ -47,15 +48,8 @@ def clicked_dot(chart: Chart, key: str) -> int | None:
 
 
 def clicked_row(table: Table, rows: pd.Index, key: str) -> int | None:
-    event = st.dataframe(
-        as_frame(table),
-        hide_index=True,
-        height=420,
-        key=_unselected(key),
-        on_select="rerun",
-        selection_mode="single-cell",
-    )
-    return next((int(rows[position]) for position, _ in event.selection.cells), None)
+    position = chosen_row(as_frame(table), height=420, key=_unselected(key))
+    return None if position is None else int(rows[position])
 
 
 def open_patient(scored: ScoredTable, row: int | None, *, simulated: bool) -> None:

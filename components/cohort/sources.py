@@ -1,6 +1,5 @@
 """Where the Cohort page's patients come from."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ from bonecore.cohorts.simulated import are_simulated, simulated_cohort
 from bonecore.errors import InputError
 from bonecore.reports.cohort.scored import HeldOut, studied_rows
 from bonecore.studies.workspace import Origin, Study
-from components.access import is_demo, may_name_server_paths
+from components.access import is_demo, may_name_server_paths, typed_path
 from components.page import input_errors, page_path
 from components.table_input import imported_table, table_input, table_name
 from components.text import plain
@@ -54,7 +53,7 @@ def choose_study() -> tuple[Source, Model] | None:
         "Study", titles, format_func=titles.__getitem__, key="cohort_study", persist_state="session"
     )
     study = studies[name]
-    return kept_with(study, "cohort", lambda: _studied(study))
+    return kept_with(study.folder, "cohort", lambda: _studied(study))
 
 
 def _studied(study: Study) -> tuple[Source, Model]:
@@ -136,10 +135,9 @@ def _ask_for_nhanes() -> None:
 
 
 def _typed_folder() -> Path:
-    typed = st.session_state[_FOLDER].strip().strip('"')  # Windows puts quotes round a copied path
-    if not typed:
+    if not st.session_state[_FOLDER].strip():
         raise InputError("Type the path of the folder that holds the .xpt files.")
-    return Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's raises for an unknown user)
+    return typed_path(st.session_state[_FOLDER])
 
 
 def _fetch_nhanes(folder: Path | None) -> None:

@@ -21,6 +21,8 @@ from components.cohort.scoring import scored_table
 from components.cohort.sources import Source
 from components.explanation import target_name
 from components.models import available_models
+from components.rows import HOW_TO_OPEN
+from components.tabs import show_tabs
 from components.text import plain
 
 T = TypeVar("T")
@@ -43,15 +45,9 @@ def show_views(view: View, source: Source) -> None:
     if not view.model.pairs:
         del tabs["Ranking shift"]
     last = st.session_state.get("cohort_view") or st.session_state.get(_OPEN)
-    drawn = st.tabs(
-        list(tabs), default=last if last in tabs else None, key="cohort_view", on_change="rerun"
-    )
-    for tab, (name, show) in zip(drawn, tabs.items(), strict=True):
-        if tab.open:
-            st.session_state[_OPEN] = name
-            with tab:
-                row = show()
-            open_patient(view.scored, row, simulated=source.origin.simulated)
+    st.session_state[_OPEN] = last
+    row = show_tabs(tabs, key="cohort_view", default=last if last in tabs else None)
+    open_patient(view.scored, row, simulated=source.origin.simulated)
 
 
 def show_training_flows(model: Model, flows: Flows) -> None:
@@ -143,9 +139,7 @@ def _patients(view: View) -> int | None:
         if errors
         else f"with the highest chance of {last}"
     )
-    st.caption(
-        plain(f"Up to {patients.LISTED} patients {order}. Click a row to open that patient.")
-    )
+    st.caption(plain(f"Up to {patients.LISTED} patients {order}. {HOW_TO_OPEN}"))
     label = f"All {len(cohort):,} patients with their SHAP values, as CSV"
     download_csv(patients.every_patient(cohort, last), "patients", key="cohort_all", label=label)
     return row

@@ -14,7 +14,7 @@ from bonecore.studies.images.sheet import column_uses, columns_needed, outcome_c
 from bonecore.studies.images.stored import ImageStudy
 from bonecore.studies.outcome import is_t_score
 from bonecore.studies.workspace import LONGEST_NAME
-from components.access import may_name_server_paths
+from components.access import may_name_server_paths, typed_path
 from components.image_study.steps import OPEN
 from components.study.handover import IMAGES, go_to
 from components.study.source import column_label
@@ -61,8 +61,7 @@ def show_new() -> None:
         raise InputError("There is both a folder and an upload. Remove one of them.")
     if upload and upload.getvalue()[:4] not in ZIP_SIGNATURES:
         raise InputError(f"{upload.name} is not a zip. Put all the films in one.")
-    # Windows copies a path with quotation marks around it.
-    films = upload.getvalue() if upload else Path(folder.strip(' "')).expanduser()
+    films = upload.getvalue() if upload else typed_path(folder)
     if isinstance(films, Path) and not films.exists():
         raise InputError(f"There is no folder or zip at {films}.")
     _start(title.strip() or "Knee films", films, table, intake, upload)

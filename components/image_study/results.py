@@ -3,10 +3,8 @@
 import streamlit as st
 
 from bonecore.reports.image_study import image_study_report
-from bonecore.studies.images.export import named
 from bonecore.studies.images.result import STREAMS
 from bonecore.studies.images.stored import ImageStudy
-from bonecore.studies.workspace import Study
 from components.card import show_table, show_validation_charts
 from components.chart import download_csv
 from components.image_study.films import show_excluded
@@ -18,7 +16,7 @@ _TABS = ("Fusion", "Charts", "Patellar protocol", "Scanner and ICC", "Flow")
 
 
 def show_results(study: ImageStudy) -> None:
-    result = kept_with(Study(study.folder), f"result {study.finished_at}", study.result)
+    result = kept_with(study.folder, f"result {study.finished_at}", study.result)
     title, stream = study.setup().title, "texture"
     verdict = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -31,7 +29,7 @@ def show_results(study: ImageStudy) -> None:
             )
         model = result.model(stream)
         with st.popover("Save the model", icon=":material/save:", type="primary"):
-            save_form(title, lambda name: named(model, name), key="image_save")
+            save_form(title, lambda name: model.with_card(name=name), key="image_save")
         st.download_button(
             "Report",
             lambda: image_study_report(title, result, stream),

@@ -4,7 +4,6 @@ import streamlit as st
 
 from bonecore.studies.images.stored import ImageStudy
 from bonecore.studies.images.survey import Survey
-from bonecore.studies.workspace import Study
 from components.image_study.analysis import show_analysis
 from components.image_study.films import show_films
 from components.image_study.new import show_new
@@ -41,7 +40,7 @@ def show_image_studies() -> None:
 
         status = workspace.queue.status(study.folder)
         if status.active:
-            return show_progress(Study(study.folder))
+            return show_progress(study.folder)
         if status.state == "failed":
             st.error(plain(in_fields(status.note)), icon=":material/error:")
         elif status.state != "done":
@@ -51,7 +50,7 @@ def show_image_studies() -> None:
                 study.survey_again(workspace)
                 st.rerun()
             return None
-        survey = kept_with(Study(study.folder), "survey", study.survey)
+        survey = kept_with(study.folder, "survey", study.survey)
         if survey.simulated:
             bar.badge("Simulated", color="orange")
         options = [FILMS, ROIS, RUN, *[RESULTS] * study.finished]

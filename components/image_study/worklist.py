@@ -11,7 +11,6 @@ from bonecore.imaging.radiograph import Point
 from bonecore.studies.images.stored import ImageStudy
 from bonecore.studies.images.survey import StudyFilm, Survey
 from bonecore.studies.images.worklist import FEWEST_PAIRS, Worklist
-from bonecore.studies.workspace import Study
 from components.image_study.steps import RUN, onwards
 from components.page import input_errors
 from components.text import plain
@@ -80,7 +79,7 @@ def show_worklist(study: ImageStudy, survey: Survey) -> None:
     )
     worklist = study.worklist(survey, second=second)
     desk = kept_with(
-        Study(study.folder),
+        study.folder,
         f"desk {second}",
         lambda: _Desk(study, survey, second, position=worklist.next_open()),
     )

@@ -1,6 +1,7 @@
 """What lies behind the answer. Only the open tab is worked out."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import streamlit as st
@@ -17,6 +18,7 @@ from components.explanation import choose_target, show_lime, show_waterfall, tar
 from components.patient.what_if import show_what_if
 from components.probabilities import show_probabilities
 from components.som import show_map
+from components.tabs import show_tabs
 from components.text import plain, text_table
 
 
@@ -33,11 +35,8 @@ def show_details(assessment: Assessment) -> None:
     views |= {"Guidelines": _guidelines, "Scores": _scores, "Notes": _notes}
     if assessment.readout and not assessment.advice.screening:
         views["Model's view"] = _replaced
-    tabs = st.tabs(list(views), key=f"patient_detail_{len(views)}", on_change="rerun")
-    for show, tab in zip(views.values(), tabs, strict=True):
-        if tab.open:
-            with tab:
-                show(assessment)
+    bound = {name: partial(show, assessment) for name, show in views.items()}
+    show_tabs(bound, key=f"patient_detail_{len(views)}")
 
 
 def _chosen(assessment: Assessment) -> tuple[Explanation, str]:

@@ -1,5 +1,7 @@
 """The patient's form: what the guidelines and scores ask, and whatever else the model takes."""
 
+from functools import partial
+
 import streamlit as st
 
 from bonecore.assessment.assess import Assessment
@@ -8,6 +10,7 @@ from bonecore.clinical.facts import Facts
 from bonecore.clinical.variable import Variable
 from components.form import case_form, model_fields
 from components.patient.same_patient import enter_identity
+from components.tabs import show_tabs
 
 _FIRST = ("age", "sex", "weight_kg", "height_cm")
 _FRACTURE_SITES = ("fragility_hip", "fragility_spine", "fragility_wrist", "fragility_rib")
@@ -54,13 +57,14 @@ _NOTES = {
 
 def show_questions(assessment: Assessment) -> None:
     case_form(_FIRST, columns=4, take=enter_identity)
-    tabs = st.tabs(list(_SECTIONS), key="patient_section", on_change="rerun")
-    for section, tab in zip(_SECTIONS, tabs, strict=True):
-        if tab.open:
-            with tab:
-                case_form(_asked(section, assessment))
-                if section in _NOTES:
-                    st.caption(_NOTES[section])
+    views = {section: partial(_show_section, section, assessment) for section in _SECTIONS}
+    show_tabs(views, key="patient_section")
+
+
+def _show_section(section: str, assessment: Assessment) -> None:
+    case_form(_asked(section, assessment))
+    if section in _NOTES:
+        st.caption(_NOTES[section])
 
 
 def _asked(section: str, assessment: Assessment) -> list[Variable]:

@@ -20,7 +20,7 @@ from bonecore.bundles.model import Model
 from bonecore.charts.film import position_chart, shift_chart
 from bonecore.charts.regions import regions_chart
 from bonecore.imaging.radiograph import Point
-from components.chart import show_chart
+from components.chart import show_charts
 from components.explanation import choose_target, show_lime, show_waterfall, target_name
 from components.models import available_models, choose_model
 from components.probabilities import show_probabilities
@@ -86,16 +86,15 @@ class Readouts:
         if regions.open:
             with regions, st.spinner("Blurring each region in turn"):
                 chart = regions_chart(readout.regions, model.classes.index(target), outcome)
-                show_chart(chart.figure, chart.how_to_read, key="regions", data=chart.data)
+                show_charts(chart, key="regions")
 
     def reliability(self, roi: Point) -> None:
         model = image_model("texture")
-        charts = {
-            "shifts": shift_chart(self._shifts(model, roi), self.assessment.class_names),
-            "position": position_chart(texture_position(model, self.film.features(roi))),
-        }
-        for key, chart in charts.items():
-            show_chart(chart.figure, chart.how_to_read, key=key, data=chart.data)
+        show_charts(
+            shift_chart(self._shifts(model, roi), self.assessment.class_names),
+            position_chart(texture_position(model, self.film.features(roi))),
+            key="reliability",
+        )
 
     @property
     def _values(self) -> dict[str, float | str]:

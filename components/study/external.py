@@ -9,8 +9,8 @@ from bonecore.reports.card import performance, subgroups
 from bonecore.studies.settings import Settings
 from bonecore.validation.results import Validation
 from components.card import show_table
+from components.chart import show_charts
 from components.models import choose_model, open_bundle
-from components.study.charts import show_charts
 from components.study.choices import choose_outcome, settings_errors, show_guards
 from components.study.handover import VALIDATED, Given
 from components.study.saving import save_form
@@ -25,8 +25,7 @@ _KEY = "study_external"
 
 def show_validation() -> None:
     chooser, opener = st.columns([4, 1], vertical_alignment="bottom")
-    with opener.popover("Open a bundle", icon=":material/upload:", width="stretch"):
-        open_bundle()
+    open_bundle(opener)
     with chooser:
         model = choose_model(lambda model: bool(model.variables), key=VALIDATED)
     with st.container():
@@ -80,7 +79,7 @@ def _show_figures(model: Model, table: Given, settings: Settings, new: bool) -> 
         save_form(
             f"{model.name}, local", found.recalibrated, key=f"{_KEY}.{model.name}", action=action
         )
-    show_charts(validation_charts(figures), key="study_external")
+    show_charts(*validation_charts(figures), key="study_external", across=2)
     if figures.subgroups:
         show_table(subgroups(figures))
 

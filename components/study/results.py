@@ -22,10 +22,10 @@ from bonecore.studies.export import study_model
 from bonecore.studies.result import Entry, StudyResult
 from bonecore.studies.workspace import Study
 from components.card import show_table
-from components.chart import download_csv
-from components.study.charts import show_charts
+from components.chart import download_csv, show_charts
 from components.study.choices import show_guards
 from components.study.saving import save_form
+from components.tabs import show_tabs
 from components.text import plain
 from components.workspace import study_result
 
@@ -62,11 +62,7 @@ def show_results(study: Study, bar: DeltaGenerator) -> None:
         del views["Findings"]
     if entry.predictor and has_map(entry.predictor):
         views["Patient graph"] = partial(_graph, result.cohort, entry.predictor)
-    tabs = st.tabs(list(views), key=f"study_tabs_{len(views)}", on_change="rerun")
-    for show, tab in zip(views.values(), tabs, strict=True):
-        if tab.open:
-            with tab:
-                show()
+    show_tabs(views, key=f"study_tabs_{len(views)}")
 
 
 def _downloads(study: Study, result: StudyResult, entry: Entry) -> None:
@@ -97,12 +93,12 @@ def _leaderboard(result: StudyResult) -> None:
     with table:
         show_table(replace(result.leaderboard, title="", note=note))
     with chart:
-        show_charts([leaderboard_chart(result)], key="study_leaderboard", across=1)
+        show_charts(leaderboard_chart(result), key="study_leaderboard")
 
 
 def _curves(result: StudyResult, entry: Entry) -> None:
     roc, *others = validation_charts(entry.validation)
-    show_charts([roc, precision_recall_chart(result, entry), *others], key="study_curves")
+    show_charts(roc, precision_recall_chart(result, entry), *others, key="study_curves", across=2)
     show_table(performance(entry.validation))
 
 
@@ -116,13 +112,13 @@ def _subgroups(entry: Entry) -> None:
 def _findings(result: StudyResult) -> None:
     for table in result.tables:
         show_table(table)
-    show_charts([curves_chart(curves) for curves in result.curves], key="study_findings")
+    show_charts(*map(curves_chart, result.curves), key="study_findings", across=2)
 
 
 def _graph(cohort: Cohort, predictor: Predictor) -> None:
     found = placed(predictor, cohort.encoded[list(predictor.inputs)].to_numpy()[cohort.counted])
     chart = graph_chart(found, cohort.y[cohort.counted], cohort.outcome.classes)
-    show_charts([chart], key="study_graph", across=1)
+    show_charts(chart, key="study_graph")
 
 
 def _settings(result: StudyResult, command: str) -> None:

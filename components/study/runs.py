@@ -1,5 +1,7 @@
 """The workspace's studies: waiting, running, stopped or finished."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from bonecore.studies.queue import Status
@@ -38,7 +40,7 @@ def show_studies() -> None:
     study, status = studies[chosen], workspace.status(studies[chosen])
     with settings_errors():
         if status.active:
-            show_progress(study)
+            show_progress(study.folder)
         elif status.state == "done":
             from components.study.results import show_results
 
@@ -50,9 +52,9 @@ def show_studies() -> None:
 
 
 @st.fragment(run_every=1)
-def show_progress(study: Study) -> None:
+def show_progress(folder: Path) -> None:
     workspace = current_workspace()
-    status = workspace.queue.status(study.folder)
+    status = workspace.queue.status(folder)
     if not status.active:
         st.rerun()
     if status.state == "running":
@@ -62,7 +64,7 @@ def show_progress(study: Study) -> None:
     st.progress(status.share, plain(text))
     st.caption(f"It goes on if you leave this page{'' if is_demo() else ' or close the tab'}.")
     if st.button("Cancel", icon=":material/stop:"):
-        workspace.queue.cancel(study.folder)
+        workspace.queue.cancel(folder)
         st.rerun()
 
 

@@ -19,6 +19,7 @@ from components.models import saved_models
 from components.page import input_errors, page_path
 from components.score import patient_bar, score_patient
 from components.study.handover import BUNDLE, SAVED, STUDIES, VALIDATE, VALIDATED, go_to
+from components.tabs import show_tabs
 from components.text import plain
 from components.workspace import current_workspace, delete_button
 
@@ -60,7 +61,8 @@ def show_saved_models() -> None:
     if isinstance(model, Model):
         with bar:
             _actions(path, model)
-        _show_model(model)
+        views = {"Score a patient": partial(_score, model), "Card": partial(show_card, model)}
+        show_tabs(views, key="study_saved_tab")
     else:
         st.error(plain(model), icon=":material/error:")
 
@@ -86,21 +88,15 @@ def _actions(path: Path, model: Model) -> None:
     )
 
 
-def _show_model(model: Model) -> None:
-    score, card = st.tabs(["Score a patient", "Card"], key="study_saved_tab", on_change="rerun")
-    if card.open:
-        with card:
-            show_card(model)
-        return
-    with score:
-        if model.card.view:
-            label = "It reads films on the Radiograph page"
-            st.page_link(page_path("radiograph"), label=label, icon=":material/arrow_forward:")
-        elif model.classes == CLASSES:
-            _to_the_patient_page(model)
-        else:
-            patient_bar()
-            score_patient(model, key="study")
+def _score(model: Model) -> None:
+    if model.card.view:
+        label = "It reads films on the Radiograph page"
+        st.page_link(page_path("radiograph"), label=label, icon=":material/arrow_forward:")
+    elif model.classes == CLASSES:
+        _to_the_patient_page(model)
+    else:
+        patient_bar()
+        score_patient(model, key="study")
 
 
 def _to_the_patient_page(model: Model) -> None:

@@ -29,7 +29,7 @@ def test_a_messy_list_is_asked_about_sorted_downloaded_and_opened(page, server):
     grid = page.get_by_test_id("stDataFrame")
     grid.hover()
     expect(grid.get_by_role("button", name="Download as CSV")).to_be_hidden()
-    grid.click(position={"x": 40, "y": 50})
+    grid.click(position={"x": 70, "y": 50})
     expect(page.get_by_role("textbox", name="Name or number")).to_have_value("0042")
 
     page.get_by_role("button", name="Clinic list").click()

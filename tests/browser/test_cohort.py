@@ -65,8 +65,8 @@ def test_upload_filter_open_a_patient_come_back_and_export(server, page, tmp_pat
 
     page.get_by_role("tab", name="Patients").click()
     settle(page)
-    first = page.locator("[data-testid=glide-cell-0-0]").text_content()
-    page.locator("[data-testid=stMain] .dvn-scroller").click(position={"x": 60, "y": 50})
+    first = page.locator("[data-testid=glide-cell-1-0]").text_content()
+    page.locator("[data-testid=stMain] .dvn-scroller").click(position={"x": 90, "y": 50})
     page.wait_for_url("**/patient")
     expect(page.get_by_label("Weight (kg)")).to_have_value(f"{table.at[first, 'weight_kg']:g}")
     page.get_by_role("link", name="Cohort").click()

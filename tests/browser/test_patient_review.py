@@ -154,6 +154,6 @@ def test_patients_come_from_a_record_or_a_list_and_never_inherit_a_film(page):
 
     click(page, "button", "Clinic list")
     upload(page, "list.csv", b"id;Age;Gender;Weight (kg)\nA;52;M;90\nB;81;F;47,5\n")
-    page.locator(".dvn-scroller").last.click(position={"x": 25, "y": 52})
+    page.locator(".dvn-scroller").last.click(position={"x": 70, "y": 52})
     expect(field(page, "Name or number")).to_have_value("B")
     expect(field(page, "Weight (kg)")).to_have_value("47.5")

@@ -183,6 +183,7 @@ def test_the_circle_is_15_mm_and_follows_a_drag_the_keys_and_the_poles(screen, p
 
 def test_the_window_reaches_12_bits_and_display_never_asks_the_server(screen, page):
     screen.upload(card())
+    screen.press("Reset")  # takes the keyboard's focus ring off the film
     sent, before = len(screen.received), screen.shot()
     screen.press("Invert")
     assert np.median(screen.shot() + before) == 255

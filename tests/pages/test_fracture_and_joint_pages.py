@@ -100,7 +100,7 @@ def test_a_users_fracture_model_is_not_called_vertebral_whatever_its_name(open_p
 def test_the_shipped_joint_model_is_a_research_readout_that_advises_neither_film(open_page):
     page = open_page("hip_or_knee")
     assert "Enter at least" in said(page)
-    assert "Odds ratios" in said(page)
+    assert "Sex: male against female" in said(page)
     text = said(example(page))
     assert "This model advises neither film" in text
     assert "Research readout" in text
