@@ -56,7 +56,7 @@ def check(visit: Visit) -> str:
     page = visit.page
     with page.expect_download() as download:
         page.get_by_role("button", name="Features (CSV)").click()
-    got = pd.read_csv(Path(download.value.path()), float_precision="round_trip").iloc[0]
+    got = pd.read_csv(Path(download.value.path())).iloc[0]
     image = bonecore.read_radiograph(visit.film["buffer"])
     features = bonecore.patellar_radiomics(image, center=(got["x"], got["y"]))
     pd.testing.assert_series_equal(got[list(features)], pd.Series(features), check_names=False)

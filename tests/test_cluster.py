@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -28,6 +29,7 @@ from bonecore.studies.images.survey import survey_films
 from bonecore.studies.images.worklist import Worklist
 from tests.conftest import ROOT, wait_until
 
+CLOCK = re.compile(rb"# on .*GMT")  # a comment in each NRRD file
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -107,7 +109,7 @@ def in_the_folder(folder, monkeypatch):
 def test_both_workers_give_the_bytes_of_a_local_run(pair, tmp_path, capsys, command):
     def outputs(*options):
         assert main([*(word.format(tmp_path) for word in command.split()), *options]) == 0
-        files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+        files = {path.name: CLOCK.sub(b"", path.read_bytes()) for path in tmp_path.iterdir()}
         for name in files:
             (tmp_path / name).unlink()
         return capsys.readouterr().out, files

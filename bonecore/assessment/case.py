@@ -9,6 +9,7 @@ import pandas as pd
 
 from bonecore.clinical.derived import SOURCES
 from bonecore.clinical.variable import Value
+from bonecore.cohorts.simulated import are_simulated
 from bonecore.errors import InputError
 from bonecore.imaging.radiograph import Point, Radiograph, checked_spacing
 from bonecore.imaging.reading.formats import MAX_PIXELS, check_dimensions
@@ -42,7 +43,7 @@ class Case:
             name: float(cell) if pd.api.types.is_number(cell) and isfinite(cell) else str(cell)
             for name, cell in known.items()
         }
-        return cls(values, identifier, simulated=simulated)
+        return cls(values, identifier, simulated=simulated or are_simulated([identifier]))
 
     def with_values(self, changes: Mapping[str, Value]) -> Self:
         """A change to None makes that value unknown."""

@@ -25,3 +25,7 @@ def frequency(probability: float) -> str:
         return "about 1 in 2" if tenths == 5 else f"about {min(tenths, 9)} in 10"
     people = 1 / probability
     return f"about 1 in {round(people) if people < 20 else 5 * round(people / 5)}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

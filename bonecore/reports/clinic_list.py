@@ -11,7 +11,6 @@ from bonecore.assessment.assess import Assessment, assess_table
 from bonecore.assessment.case import Case
 from bonecore.bundles.model import Model
 from bonecore.clinical.catalogue import CATALOGUE
-from bonecore.cohorts.simulated import are_simulated
 from bonecore.cohorts.table_headers import squash
 from bonecore.models.fitted.t_score import TScorePredictor
 
@@ -92,7 +91,7 @@ def case_at(
         for name, cell in patients.iloc[position].items()
         if name in needed or (name in CATALOGUE and not CATALOGUE[name].problem(cell))
     }
-    case = Case.from_row(cells, simulated=simulated or are_simulated([cells.get("id")]))
+    case = Case.from_row(cells, simulated=simulated)
     name = patient_names(patients.iloc[[position]]).item()
     return replace(case, identifier=case.identifier or name)
 

@@ -31,11 +31,9 @@ def cut_short(path):
         ("Image study", "images/*/rois.csv", "2 ROIs"),
     ],
 )
-@pytest.mark.parametrize(
-    ("damage", "words"), [(newer, ["Upgrade"]), (cut_short, ["damaged", "The ROI list has no"])]
-)
+@pytest.mark.parametrize(("damage", "word"), [(newer, "Upgrade"), (cut_short, "damaged")])
 def test_a_damaged_or_newer_file_is_a_message_and_can_be_deleted(
-    open_page, workspace_root, monkeypatch, view, file, step, damage, words
+    open_page, workspace_root, monkeypatch, view, file, step, damage, word
 ):
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
     [path] = shutil.copytree(STORED, workspace_root).glob(f"users/local/{file}")
@@ -44,5 +42,5 @@ def test_a_damaged_or_newer_file_is_a_message_and_can_be_deleted(
     if step:
         app.segmented_control(key=f"image_step_{path.parent.name}").set_value(step).run()
     assert not app.exception
-    assert [error for error in app.error if any(word in error.value for word in words)]
+    assert [error for error in app.error if word in error.value]
     assert [button for button in app.button if button.label.startswith("Delete this")]

@@ -99,9 +99,9 @@ def test_the_osteoarthritis_preset_gives_the_planted_variables_their_odds_ratios
     result = studied("osteoarthritis", False)
     assert first_two(table(result, "Mutual")) == PLANTED
     rows = table(result, "Odds").rows
-    assert {row[0] for row in rows if row[2] == "<0.001"} == {"x0, per unit", "x1, per unit"}
+    assert [row[0] for row in rows if row[2] == "<0.001"] == [f"x{n}, per 10 units" for n in "01"]
     fit = sm.Logit(result.cohort.y, sm.add_constant(result.cohort.encoded.drop(columns="outcome")))
-    expected = np.exp(fit.fit(disp=False).params[1:])
+    expected = np.exp(10 * fit.fit(disp=False).params[1:])
     assert [float(row[1].split()[0]) for row in rows] == pytest.approx(list(expected), abs=5e-3)
     assert {"logistic", "logistic-smote"} <= {entry.key for entry in result.models}
 

@@ -9,6 +9,7 @@ from bonecore.bundles.card import Table
 from bonecore.charts.chart import sentence
 from bonecore.clinical.catalogue import CATALOGUE
 from bonecore.clinical.variable import Variable
+from bonecore.clinical.wording import p_value
 from bonecore.explain.cohort import Cohort, OneOf, levels_of
 from bonecore.validation.differences import (
     Difference,
@@ -60,10 +61,6 @@ def by_state(
             rows += _rows(variable, [values[member & applies] for member in members])
     columns = ("Variable", *heads, "P", "Test", "Missing")
     return Table(title, _NOTE + note, columns, tuple(rows))
-
-
-def p_value(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _rows(variable: Variable, columns: Sequence[np.ndarray]) -> Iterator[tuple[str, ...]]:

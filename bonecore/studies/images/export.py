@@ -89,10 +89,6 @@ def fused_model(fused: Fused, cohort: Cohort, provenance: Provenance) -> Model:
     return model.with_card(levels=model.card.levels | seen)
 
 
-def named(model: Model, name: str) -> Model:
-    return model.with_card(name=name)
-
-
 def _image_method(features: int, analysis: Analysis, network: bool) -> str:
     if network:
         return "A compact DTCT, trained from scratch on the knee's crop."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 import pandas as pd
 
+from bonecore.errors import InputError
 from bonecore.imaging.films import check_zip_listing, list_films
 from bonecore.saving import disk_errors, write_whole
 from bonecore.storage import pack, unpack
@@ -102,7 +103,10 @@ class ImageStudy:
 
     def worklist(self, survey: Survey, *, second: bool = False) -> Worklist:
         path = self.folder / (_SECOND if second else _ROIS)
-        return Worklist.read(survey.films, path) if path.exists() else Worklist(survey.films)
+        try:
+            return Worklist.read(survey.films, path) if path.exists() else Worklist(survey.films)
+        except InputError as error:
+            raise InputError(f"This study's ROI list is damaged, or too new. {error}") from error
 
     def second_reading(self, survey: Survey) -> Worklist | None:
         """None while it is too short for an ICC, so that a list barely begun blocks no run."""

@@ -49,7 +49,3 @@ def stability_table(
             for name, count in counts.most_common(MOST_LISTED)
         ),
     )
-
-
-def p_value(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"

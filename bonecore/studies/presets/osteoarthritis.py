@@ -12,12 +12,13 @@ from sklearn.model_selection import ParameterGrid
 
 from bonecore.bundles.card import ODDS_RATIOS, Table
 from bonecore.clinical.variable import Variable
+from bonecore.clinical.wording import p_value
 from bonecore.models.registry import KINDS, SAMPLERS
 from bonecore.models.selection import LowVif, vif
 from bonecore.studies.arms import Arm
 from bonecore.studies.cohort import Cohort
 from bonecore.studies.guards import Rules
-from bonecore.studies.presets._tables import figures_table, p_value
+from bonecore.studies.presets._tables import figures_table
 from bonecore.studies.presets.preset import Design, Findings, Preset, Runs
 from bonecore.validation.odds_ratios import odds_ratios
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from bonecore.bundles.card import Table
+from bonecore.clinical.wording import p_value
 from bonecore.models.fitted.predictor import class_pairs
 from bonecore.studies.arms import Arm
 from bonecore.studies.cohort import Cohort
 from bonecore.studies.guards import Rules
-from bonecore.studies.presets._tables import p_value, stability_table
+from bonecore.studies.presets._tables import stability_table
 from bonecore.studies.presets.preset import Design, Findings, Preset, Runs
 from bonecore.validation.classification import agreement, auc_p_value
 from bonecore.validation.discrimination import auc
