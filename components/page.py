@@ -28,6 +28,7 @@ _PAGES = (
     ("hip_or_knee", "Hip or knee", "rheumatology"),
     ("models", "Models", "fact_check"),
 )
+_LIBRARY = "chart_library_loaded"
 _navigated = ContextVar("navigated", default=False)
 
 
@@ -48,6 +49,7 @@ def run_app() -> None:
             page.run()
     finally:
         _navigated.reset(token)
+    _load_chart_library()
 
 
 def start_page() -> None:
@@ -69,6 +71,13 @@ def input_errors() -> Iterator[None]:
 def page_path(name: str) -> Path:
     """For `st.page_link` and `st.switch_page`."""
     return ROOT / "pages" / f"{name}.py"
+
+
+def _load_chart_library() -> None:
+    """A browser takes a second to compile Plotly, so a hidden chart has it start before a click."""
+    if not st.session_state.get(_LIBRARY):
+        st.session_state[_LIBRARY] = True
+        st.plotly_chart({"data": [{}], "layout": {"template": {}}}, key="bc-hidden")
 
 
 def _navigation() -> Any:
