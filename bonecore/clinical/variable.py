@@ -104,7 +104,9 @@ def encode(patients: pd.DataFrame, variables: Sequence[Variable]) -> pd.DataFram
             column = patients[variable.name]
             if variable.kind == "category":
                 column = column.map({level: i for i, level in enumerate(variable.levels)})
-            numbers[:, position] = pd.to_numeric(column, errors="coerce").astype(float)
+            if column.dtype != float:
+                column = pd.to_numeric(column, errors="coerce").astype(float)
+            numbers[:, position] = column.to_numpy()
     return pd.DataFrame(numbers, index=patients.index, columns=[v.name for v in variables])
 
 

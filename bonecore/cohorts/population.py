@@ -1,6 +1,7 @@
 """A cohort reduced to quantiles and correlations, from which made-up patients can be drawn."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Self
 
 import msgspec
@@ -11,6 +12,7 @@ from bonecore.clinical.variable import Variable
 
 _PEOPLE_PER_QUANTILE = 10
 _SMALLEST_STRATUM = 50
+_SHUFFLED_ROWS = 5000  # as many as lime draws
 
 
 class _Stratum(msgspec.Struct, frozen=True):
@@ -19,7 +21,7 @@ class _Stratum(msgspec.Struct, frozen=True):
     mixing: np.ndarray  # turns independent normal scores into correlated ones
 
 
-class Population(msgspec.Struct, frozen=True):
+class Population(msgspec.Struct, frozen=True, dict=True):
     """A Gaussian copula for each sex. It holds aggregates only, never a row."""
 
     names: tuple[str, ...]
@@ -47,6 +49,12 @@ class Population(msgspec.Struct, frozen=True):
             and np.allclose(a.quantiles, b.quantiles, equal_nan=True)
             for a, b in zip(self.strata, theirs, strict=True)
         )
+
+    @cached_property
+    def shuffled(self) -> pd.DataFrame:
+        """A fixed sample in which each variable is independent of the others."""
+        drawn = self.sample(_SHUFFLED_ROWS)
+        return pd.DataFrame(np.random.default_rng(0).permuted(drawn, axis=0), columns=drawn.columns)
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
         """Encoded patients who resemble the cohort and are nobody in it."""

@@ -11,7 +11,6 @@ from bonecore.cohorts.population import Population
 from bonecore.explain.explanation import Contribution, Explanation
 from bonecore.models.fitted.predictor import Predictor
 
-_NEIGHBOURS = 5000
 _NOTABLE = 3  # how many of a method's leading variables the other is held to
 
 
@@ -49,13 +48,12 @@ def explain_with_lime(
 
     What is unknown for the patient stays unknown for the neighbours, and gets no bar.
     """
-    drawn = population.sample(_NEIGHBOURS)[list(predictor.inputs)].to_numpy()
-    neighbours = np.random.default_rng(0).permuted(drawn, axis=0)
+    neighbours = np.array(population.shuffled[list(predictor.inputs)], order="F")  # by column
     neighbours[0] = row
     neighbours[:, np.isnan(row)] = np.nan
     entered = np.flatnonzero(~np.isnan(row)).tolist()
     groups = [_group(variables[i], row[i], neighbours[:, i]) for i in entered]
-    alike = np.column_stack([members for members, _ in groups]).astype(float)
+    alike = np.array([members for members, _ in groups], float).T
 
     width = 0.75 * np.sqrt(len(entered))
     local = LimeBase(lambda distance: np.exp(-0.5 * (distance / width) ** 2), random_state=0)
