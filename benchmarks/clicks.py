@@ -94,6 +94,13 @@ def visit(browser: Browser, url: str, clicks: Sequence[Click], reading_s: float 
         return times
 
 
+def example_on(page: str) -> list[Click]:
+    button = Click(
+        "Example", lambda tab: tab.get_by_role("button", name="Example").click(), chart("(SHAP)")
+    )
+    return [link(page, shows("Example")), button]
+
+
 EXAMPLE = press("Woman of 62", chart())
 READOUT = shows(within=".st-key-bc-readout")
 PDF = (press("Save", shows("Report (PDF)", "body")), download("Report (PDF)"))

@@ -1,5 +1,6 @@
 """Every feature through the API, the command and the page, at the usual size and ten times that."""
 
+import shutil
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +10,12 @@ from itertools import cycle, islice
 import pandas as pd
 import shap
 from lime.lime_tabular import LimeTabularExplainer
+from playwright.sync_api import Browser
 
 from benchmarks import clicks
 from benchmarks.clicks import Click, chart, choose, download, enter, link, press, shows, upload
 from benchmarks.dashboard import chromium, serve
-from benchmarks.harness import bare_round_trip, figure, python, ratio, row, seconds, steady_seconds
+from benchmarks.harness import bare_round_trip, figure, python, ratio, row, steady_seconds
 from benchmarks.inputs import film, patients, phantoms, scratch, table
 from bonecore import load_model, patellar_radiomics, read_radiograph, read_table
 from bonecore.assessment.assess import Assessment, assess
@@ -134,7 +136,11 @@ _SAVE = (_PATIENT, clicks.EXAMPLE, clicks.PDF[0])
 
 def _in_cohort(count: int) -> list[Click]:
     own = press("Your table", shows("stays in this tab"))
-    return [link("Cohort", chart()), own, upload(table(count), f"{shows('Beeswarm')} && {chart()}")]
+    return [
+        link("Cohort", chart()),
+        own,
+        upload(table(count), f"{shows('Ranking shift')} && {chart()}"),
+    ]
 
 
 FEATURES = (
@@ -218,14 +224,14 @@ FEATURES = (
         "Vertebral fracture, with SHAP", 1, "patient",
         partial(_scored, "vertebral-fracture"),
         partial(_explain, "vertebral-fracture"),
-        lambda n: [link("Fracture", shows("Example")), press("Example", chart("(SHAP)"))],
+        lambda n: clicks.example_on("Fracture"),
         one_at_a_time=("page",),
     ),
     Feature(
         "Hip or knee, with SHAP", 1, "patient",
         partial(_scored, "hip-or-knee"),
         partial(_explain, "hip-or-knee"),
-        lambda n: [link("Hip or knee", shows("Example")), press("Example", chart("(SHAP)"))],
+        lambda n: clicks.example_on("Hip or knee"),
         one_at_a_time=("page",),
     ),
     Feature(
@@ -266,8 +272,8 @@ FEATURES = (
         page=lambda n: [*_in_cohort(n), download("All views as one file")],
     ),
     Feature(
-        "Train: the default study", 200, "patients",
-        lambda n: run_plan(plan_study(patients(n), Settings(_OUTCOME))),
+        "Train: the default study", 300, "patients",
+        lambda n: run_plan(plan_study(patients(n), Settings(_OUTCOME)), jobs=2),
         lambda n: ["train", table(n), "--outcome", _OUTCOME],
         lambda n: [
             *_NEW_STUDY, upload(table(n), shows("Start the study")),
@@ -303,7 +309,7 @@ def run() -> Iterator[str]:
             "command": lambda line, size: steady_seconds(
                 partial(python, "-m", "bonecore", *line(size))
             ),
-            "page": lambda path, size: clicks.visit(browser, url, path(size))[-1],
+            "page": lambda path, size: _in_browser(browser, url, path(size)),
         }
         for feature in FEATURES:
             yield from _rows(feature, doors)
@@ -344,6 +350,10 @@ def _peer_seconds(peer: Peer, size: int) -> float:
 
 
 def _warm_seconds(work: Callable[[], object]) -> float:
-    """The first call also makes the inputs and loads the libraries, so it counts only if long."""
-    first = seconds(work, 1)
-    return first if first > 8 else steady_seconds(work)
+    work()  # makes the inputs and loads the libraries
+    return steady_seconds(work)
+
+
+def _in_browser(browser: Browser, url: str, path: Sequence[Click]) -> float:
+    shutil.rmtree(scratch("workspace") / "users", ignore_errors=True)
+    return clicks.visit(browser, url, path, reading_s=2)[-1]

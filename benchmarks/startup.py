@@ -13,7 +13,19 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.clicks import EXAMPLE, PDF, READOUT, Click, chart, link, press, shows, upload, visit
+from benchmarks.clicks import (
+    EXAMPLE,
+    PDF,
+    READOUT,
+    Click,
+    chart,
+    example_on,
+    link,
+    press,
+    shows,
+    upload,
+    visit,
+)
 from benchmarks.dashboard import DASHBOARD, LAPTOP, ROOT, chromium, serve
 from benchmarks.harness import Comparison, each, peak_megabytes, python, seconds
 from benchmarks.inputs import film, scratch, table
@@ -43,17 +55,17 @@ def _tours() -> dict[str, list[Click]]:
         ],
         "Phantom": [radiograph, press("Open the phantom", f"{READOUT} && {chart()}")],
         "Radiograph": [radiograph, upload(film(4), f"{READOUT} && {chart()}")],
-        "Fracture": [link("Fracture", shows("Example")), press("Example", chart("(SHAP)"))],
+        "Fracture": example_on("Fracture"),
         "Cohort": [
             link("Cohort", chart()),
-            press("Simulated", f"{shows('Beeswarm')} && {chart()}"),
+            press("Simulated", f"{shows('Ranking shift')} && {chart()}"),
             press("Table 1", shows("This table as CSV")),
         ],
         "Study": [
             link("Study", shows("Try simulated patients")),
             press("Try simulated patients", shows("Start the study")),
         ],
-        "Hip or knee": [link("Hip or knee", shows("Example")), press("Example", chart("(SHAP)"))],
+        "Hip or knee": example_on("Hip or knee"),
         "Models": [link("Models", shows("Compare all"))],
     }
 

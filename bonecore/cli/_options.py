@@ -1,6 +1,7 @@
 """The options that more than one command has."""
 
 import argparse
+import os
 
 from bonecore.studies.settings import TABLE_LABELS
 
@@ -8,6 +9,16 @@ from bonecore.studies.settings import TABLE_LABELS
 def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", default="bone-status", metavar="NAME_OR_PATH", help="default: %(default)s"
+    )
+
+
+def add_jobs_option(parser: argparse.ArgumentParser, work: str, most: int) -> None:
+    parser.add_argument(
+        "--jobs",
+        type=_job_count,
+        default=min(os.cpu_count() or 1, most),
+        metavar="N",
+        help=f"{work} to work on at once, without a scheduler (default %(default)s)",
     )
 
 
@@ -45,6 +56,12 @@ def add_label_arguments(parser: argparse.ArgumentParser, choices: tuple[str, ...
         help="how the outcome was measured; a bone status model counts only with DXA",
     )
     add("--labels-note", default="", metavar="TEXT", help="sites, scanner and reference")
+
+
+def _job_count(text: str) -> int:
+    if not (text.isdecimal() and int(text) >= 1):
+        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number of at least 1')
+    return int(text)
 
 
 def name_list(text: str) -> tuple[str, ...]:

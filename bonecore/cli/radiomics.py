@@ -1,12 +1,11 @@
 """Write the 930 patellar texture features of each radiograph as CSV."""
 
 import argparse
-import os
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from bonecore.cli._options import add_scheduler_option, add_spacing_option
+from bonecore.cli._options import add_jobs_option, add_scheduler_option, add_spacing_option
 from bonecore.cli._output import add_output_option, check_destinations, emit, note
 from bonecore.errors import InputError
 from bonecore.imaging.radiomics import ENGINES, FEATURE_NAMES
@@ -36,13 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--parameters", type=Path, metavar="FILE", help="also write the settings for PyRadiomics"
     )
-    parser.add_argument(
-        "--jobs",
-        type=int,
-        default=min(os.cpu_count() or 1, 8),
-        metavar="N",
-        help="films to work on at once, without a scheduler (default %(default)s)",
-    )
+    add_jobs_option(parser, "films", 8)
     add_scheduler_option(parser)
     add_output_option(parser)
 
@@ -58,8 +51,6 @@ def run(args: argparse.Namespace) -> None:
 
     if args.spacing is not None:
         checked_spacing(args.spacing)
-    if args.jobs < 1:
-        raise InputError(f"--jobs is {args.jobs}, but must be at least 1.")
     if args.engine == "pyradiomics":
         require_pyradiomics()
     films = list_films(args.images)

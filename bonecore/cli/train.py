@@ -5,7 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from bonecore.cli._options import add_outcome_arguments, add_scheduler_option, name_list
+from bonecore.cli._options import (
+    add_jobs_option,
+    add_outcome_arguments,
+    add_scheduler_option,
+    name_list,
+)
 from bonecore.cli._output import check_destinations, emit, note, progress_bar
 from bonecore.cli._tables import add_table_arguments, imported_from
 from bonecore.errors import InputError
@@ -35,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sampler", choices=SAMPLERS)
     add("--without", metavar="COLUMN=VALUE", help="patellar: rerun without this subgroup")
     add("--seed", type=int, default=0, metavar="N")
+    add_jobs_option(parser, "folds", 5)
     add_scheduler_option(parser)
     add("-o", "--output", type=Path, metavar="BUNDLE", help="without it, nothing is saved")
     add("--report", type=Path, metavar="FILE", help="an HTML report, arranged by TRIPOD+AI")
@@ -63,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
         note(guard.message)
     note(f"{plan.preset.title} on {len(plan.cohort.inputs):,} inputs: {plan.duration}.")
     with on_cluster(args.scheduler), progress_bar() as progress:
-        result = run_plan(plan, progress)
+        result = run_plan(plan, progress, jobs=args.jobs)
     if args.output:
         model = study_model(result, args.output.stem)
         save_model(model, args.output)

@@ -81,7 +81,9 @@ class Arm:
             patient if len(cohort.counted) < len(cohort.y) else None,
         )
 
-    def run(self, cohort: Cohort, fold_done: Callable[[], None] = lambda: None) -> "Run":
+    def run(
+        self, cohort: Cohort, fold_done: Callable[[], None] = lambda: None, jobs: int = 1
+    ) -> "Run":
         data = self.dataset(cohort)
         result = cross_validate(
             self.estimator(cohort),
@@ -89,6 +91,7 @@ class Arm:
             self.protocol,
             keep=_trace,
             progress=lambda *_: fold_done(),
+            jobs=jobs,
         )
         counted = one_row_each(cohort.patient[self._rows(cohort)], self.protocol.seed)
         traces = tuple(fold.fitted for fold in result.folds)

@@ -27,23 +27,26 @@ from bonecore.validation.engine import cross_validate
 from bonecore.validation.results import Interval
 from bonecore.validation.summary import slices_by, summarise
 
+_WORTH_PROCESSES = 10  # planned seconds; for fewer, starting the workers takes longer than it saves
+
 
 def run_study(
-    table: pd.DataFrame, settings: Settings, progress: Progress | None = None
+    table: pd.DataFrame, settings: Settings, progress: Progress | None = None, *, jobs: int = 1
 ) -> StudyResult:
-    return run_plan(plan_study(table, settings), progress)
+    return run_plan(plan_study(table, settings), progress, jobs=jobs)
 
 
-def run_plan(plan: Plan, progress: Progress | None = None) -> StudyResult:
-    """An exception from `progress` cancels the study."""
+def run_plan(plan: Plan, progress: Progress | None = None, *, jobs: int = 1) -> StudyResult:
+    """`jobs` folds are fitted at once. An exception from `progress` cancels the study."""
     # One thread leaves the other cores to the dashboard, and on tables this size is no slower.
     with threadpool_limits(1):
-        return _Study(plan, progress or (lambda share, what: None)).result()
+        return _Study(plan, progress or (lambda share, what: None), jobs).result()
 
 
 class _Study:
-    def __init__(self, plan: Plan, progress: Progress) -> None:
+    def __init__(self, plan: Plan, progress: Progress, jobs: int) -> None:
         self.plan, self.cohort, self.progress = plan, plan.cohort, progress
+        self.jobs = jobs if plan.seconds >= _WORTH_PROCESSES else 1
         self.seconds_done = 0.0
 
     def result(self) -> StudyResult:
@@ -87,7 +90,7 @@ class _Study:
     def _run(self, arm: Arm) -> Run:
         seconds = arm.seconds_a_fit(self.cohort)
         self._advance(0, arm.label)
-        return arm.run(self.cohort, lambda: self._advance(seconds, arm.label))
+        return arm.run(self.cohort, lambda: self._advance(seconds, arm.label), self.jobs)
 
     def _model(self, arm: Arm, run: Run, rival: tuple[str, np.ndarray]) -> Entry:
         entry = self._entry(arm.key, arm.label, _method(arm), run.every_row, rival)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from sklearn.model_selection import LeaveOneGroupOut
+from threadpoolctl import threadpool_limits
 
 from bonecore.cluster import spread
 from bonecore.models.folds import Split, fitted_with_groups, rows_at, stratified_splits
@@ -91,16 +92,23 @@ def cross_validate(
     *,
     keep: Callable[[Any], Any] | None = None,
     progress: Progress | None = None,
+    jobs: int = 1,
 ) -> OutOfFold:
     """Fit any scikit-learn classifier on each training part, and score the rest."""
     splits = protocol.splits(data)
     calls = ((estimator, data, keep, *split) for split in splits)
     folds = []
-    for fold in spread(_run_fold, calls, n_jobs=1):
+    for fold in spread(_run_fold if jobs == 1 else _run_fold_aside, calls, n_jobs=jobs):
         folds.append(fold)
         if progress:
             progress(len(folds), len(splits))
     return OutOfFold(data, tuple(folds))
+
+
+def _run_fold_aside(*call: Any) -> Fold:
+    """In a process of its own, on one thread like a study, so that sums round as they do there."""
+    with threadpool_limits(1):
+        return _run_fold(*call)
 
 
 def _run_fold(

@@ -80,6 +80,13 @@ def test_nearest_neighbours_is_compared_but_not_saved(result):
         study_model(result, "mine", "nearest-neighbours")
 
 
+def test_folds_fitted_side_by_side_give_the_same_result(people, monkeypatch):
+    monkeypatch.setattr("bonecore.studies.run._WORTH_PROCESSES", 0)
+    settings = Settings("t_score", kinds=("logistic",))
+    alone, together = (run_study(people, settings, jobs=jobs).predictions() for jobs in (1, 2))
+    pd.testing.assert_frame_equal(alone, together, check_exact=True)
+
+
 def test_bone_status_with_no_word_on_dxa_is_exploratory(people):
     found = run_study(people, Settings("t_score", kinds=("logistic",)))
     assert evidence(study_model(found, "mine").card).reasons == (
