@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import expect
 from streamlit.components.v2 import manifest_scanner
+from streamlit.runtime.scriptrunner import script_runner
 from streamlit.testing.v1 import AppTest
 
 from benchmarks import dashboard
@@ -23,6 +24,8 @@ expect.set_options(timeout=90_000)
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 # Every AppTest would otherwise read the metadata of every installed package.
 manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
+# And once any test has loaded Keras, every run of a page would end with a full garbage collection.
+script_runner._clean_problem_modules = lambda: None
 
 
 def require(present, reason):
