@@ -17,6 +17,7 @@ _SAVE_HTML = '<button data-format="svg">SVG</button><button data-format="png">PN
 _SAVE_CSS = """
 button { all: unset; cursor: pointer; font-size: 0.93rem; margin-left: 1rem; line-height: 2.5rem }
 button:hover, button:focus-visible { color: var(--st-primary-color); text-decoration: underline }
+button:focus-visible { outline: 2px solid; outline-offset: 2px; border-radius: 0.25rem }
 """
 
 

@@ -28,6 +28,7 @@ _PAGES = (
     ("hip_or_knee", "Hip or knee", "rheumatology"),
     ("models", "Models", "fact_check"),
 )
+_MENU_FOCUS = (ASSETS / "menu_focus.js").read_text("utf-8")
 _LIBRARY = "chart_library_loaded"
 _navigated = ContextVar("navigated", default=False)
 
@@ -41,6 +42,7 @@ def run_app() -> None:
     if not is_let_in():
         show_door()
         return
+    st.components.v2.component("menu_focus", js=_MENU_FOCUS)(key="bc-hidden-menu-focus")
     if is_demo():
         show_demo_notice()
     token = _navigated.set(True)
