@@ -5,6 +5,7 @@ import streamlit as st
 from bonecore.reports.cohort.scored import with_named_classes
 from components.cohort.explorer import show_cohort, show_training_data
 from components.cohort.scoring import forget_scores
+from components.cohort.sidebar import hold_place
 from components.cohort.sources import SOURCES, STUDY, TRAINING, choose_study, patients_from
 from components.models import choose_model
 from components.page import start_page
@@ -21,8 +22,7 @@ kind = left.segmented_control(
     persist_state="session",
 )
 if kind == STUDY:
-    with right:
-        source, model = choose_study() or (None, None)
+    source, model = choose_study(right) or (None, None)
 else:
     with right:
         model = choose_model(lambda model: bool(model.variables), key="cohort_model")
@@ -35,3 +35,4 @@ elif model and source:
     show_cohort(source, with_named_classes(model))
 else:
     forget_scores(kind)
+    hold_place()

@@ -119,7 +119,7 @@ def _labelled_rows(
     return _narrow_figure(
         [trace | shown],
         title,
-        height=max(190, 70 + 21 * len(rows)),
+        height=max(190, 68 + 20 * len(rows)),
         margin={"l": 8, "r": 40, "b": 8},
         xaxis=xaxis | {"fixedrange": True, "tickangle": 0},
         yaxis={

@@ -136,7 +136,7 @@ def _in_panels(
     *,
     legend: bool,
 ) -> go.Figure:
-    height = (150 + 36 * len(labels)) if legend else (120 + 24 * len(labels))
+    height = (150 + 29 * len(labels)) if legend else (120 + 24 * len(labels))
     return figure(
         traces,
         title,

@@ -31,7 +31,7 @@ _KEY = "A higher value, or yes:   " + "   ".join(
         ("no one direction", NEUTRAL),
     )
 )
-_HEIGHT, _TOP, _BOTTOM, _GAP = 460, 58, 26, 12
+_HEIGHT, _TOP, _BOTTOM, _GAP = 430, 58, 26, 12
 
 
 @dataclass(frozen=True)

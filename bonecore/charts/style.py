@@ -34,7 +34,9 @@ def chart_text(text: str) -> str:
 
 def wrapped(text: str, width: int) -> str:
     """`chart_text` in lines of at most `width` characters, since Plotly cuts text off instead."""
-    return "<br>".join(map(chart_text, textwrap.wrap(text, width, break_on_hyphens=False)))
+    glued = text.replace("(n = ", "(n\xa0=\xa0")  # a count stays on one line
+    lines = textwrap.wrap(glued, width, break_on_hyphens=False)
+    return "<br>".join(map(chart_text, lines)).replace("\xa0", " ")
 
 
 def figure(

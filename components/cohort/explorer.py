@@ -21,11 +21,13 @@ def show_training_data(model: Model) -> None:
     flows = model.card.flows
     if flows is None:
         st.info("This bundle keeps no summary of its training data. Choose another source.")
+        sidebar.hold_place()
         return
     st.caption(plain(f"{model.card.data} {model_line(model)}"))
     show_training_flows(model, flows)
-    st.caption("Beeswarms, filters and Table 1 need rows: choose another source above.")
-    sidebar.download_html(lambda: training_html(model, flows))
+    with st.sidebar:
+        st.caption("Beeswarms, filters and Table 1 need rows: choose another source of patients.")
+        sidebar.download_html(lambda: training_html(model, flows))
 
 
 def show_cohort(source: Source, model: Model) -> None:

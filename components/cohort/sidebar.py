@@ -13,6 +13,11 @@ from bonecore.reports.cohort.view import View
 from components.text import plain
 
 
+def hold_place() -> None:
+    """Streamlit leaves a sidebar that has been used open, and it would stand there blank."""
+    st.sidebar.caption("Filters and exports appear here once there are patients.")
+
+
 def choose_outcome(scored: ScoredTable) -> Variable | None:
     """Asked only where more than one column could be it, or none names the classes."""
     candidates = {variable.name: variable for variable in scored.outcomes()}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bonecore.bundles.model import Model
 from bonecore.cohorts.simulated import are_simulated, simulated_cohort
@@ -42,14 +43,18 @@ def patients_from(kind: str, model: Model) -> Source | None:
     return _nhanes() if kind == NHANES else _simulated()
 
 
-def choose_study() -> tuple[Source, Model] | None:
+def choose_study(place: DeltaGenerator) -> tuple[Source, Model] | None:
     """A finished study's patients, with the model that it chose."""
     studies = {study.id: study for study in current_workspace().studies() if study.finished}
     if not studies:
-        st.page_link(page_path("study"), label="No study has finished yet. Start one.")
+        st.page_link(
+            page_path("study"),
+            label="No study has finished yet. Start one.",
+            icon=":material/arrow_forward:",
+        )
         return None
     titles = {name: study_title(study.about, study.folder) for name, study in studies.items()}
-    name = st.selectbox(
+    name = place.selectbox(
         "Study", titles, format_func=titles.__getitem__, key="cohort_study", persist_state="session"
     )
     study = studies[name]
