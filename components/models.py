@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bonecore.bundles.model import Model
-from bonecore.bundles.store import DEFAULT_MODEL, load_model, read_bundle, shipped_names
+from bonecore.bundles.store import DEFAULT_MODEL, is_shipped, load_model, read_bundle, shipped_names
 from bonecore.errors import InputError
 from components.access import is_demo
 from components.page import input_errors
@@ -67,9 +67,11 @@ def choose_by_name(models: dict[str, Model], *, key: str) -> Model:
     name = st.selectbox(
         "Model",
         list(models),
+        # Two of a user's models can have one title, but never one name.
+        format_func=lambda name: models[name].card.title if is_shipped(models[name]) else name,
         key=f"{key}_{next(iter(models))}",
         label_visibility="collapsed",
-        width=300,
+        width=400,
         persist_state="session",
     )
     return models[name]

@@ -49,14 +49,15 @@ def model_form(model: Model, *, key: str) -> None:
 
 def patient_bar(example: Case | None = None) -> DeltaGenerator:
     """The row that says whose values these are. A page may add to it."""
-    case, bar = state.current_case(), st.container(horizontal=True, vertical_alignment="center")
+    case = state.current_case()
+    bar = st.container(horizontal=True, vertical_alignment="center", key="bc-patient-bar")
     bar.button("New patient", icon=":material/person_add:", on_click=state.start_case)
     if example:
         bar.button("Example", icon=":material/person:", on_click=state.start_case, args=(example,))
     if case.simulated:
         bar.badge("Simulated", color="orange")
     who = case.identifier or "the current patient"
-    bar.caption(plain(f"These are the values of {who}, on every page of this tab."))
+    bar.caption(plain(f"Every page shares these values of {who}."))
     return bar
 
 

@@ -13,20 +13,30 @@ st.write(
     "can be trusted. Every page has an example, so no data is needed to look around."
 )
 
-_DOORS = (
-    ("patient", "Review a patient", "Does this person need DXA? Age, sex and weight are enough."),
-    ("radiograph", "Read a knee radiograph", "Patellar texture and Grad-CAM, from one upload."),
-    ("fracture", "Look for a silent fracture", "Is a vertebra already broken? Who needs imaging."),
-    ("cohort", "Explore a cohort", "Which variables drive each state, in NHANES or your table."),
-    ("study", "Run a study", "Train and validate on your own table, then use the model in clinic."),
-    ("hip_or_knee", "Hip or knee", "The osteoarthritis paper's triage, as a research readout."),
-    ("models", "Check the models", "What each learned from, how it did, and its limits."),
-)
-for first in range(0, len(_DOORS), 2):
-    for column, (page, action, what) in zip(st.columns(2), _DOORS[first:], strict=False):
-        with column.container(border=True):
-            st.page_link(page_path(page), label=f"**{action}**", icon=":material/arrow_forward:")
-            st.caption(what)
+_DOORS = {
+    "In clinic": (
+        ("patient", "Review a patient", "Does this person need DXA? Age, sex and weight will do."),
+        ("radiograph", "Read a knee radiograph", "Measure the patella's texture, from one upload."),
+        ("fracture", "Look for a silent fracture", "Should the spine be imaged?"),
+    ),
+    "For research": (
+        ("cohort", "Explore a cohort", "What drives the risk, in NHANES or your own table?"),
+        ("study", "Run a study", "Train and validate a model on your own table or films."),
+        ("hip_or_knee", "Hip or knee", "In osteoarthritis, which joint is affected?"),
+        ("models", "Check the models", "What each learned from, how it did, and its limits."),
+    ),
+}
+for column, (heading, doors) in zip(st.columns(2), _DOORS.items(), strict=True):
+    column.subheader(heading, anchor=False)
+    for page, action, what in doors:
+        with column.container(border=True, gap=None):
+            st.page_link(
+                page_path(page),
+                label=f"**{action}**",
+                icon=":material/arrow_forward:",
+                icon_position="right",
+            )
+            st.html(f'<p class="bc-door">{what}</p>')
 
 st.caption(
     "BoneCore is not a medical device, and does not replace DXA or clinical judgement. What you "

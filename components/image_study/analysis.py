@@ -61,7 +61,10 @@ def show_analysis(study: ImageStudy, survey: Survey) -> None:
                 f"Keep only features with an ICC of {_GOOD_ICC} or more against {second}",
                 last.least_icc is not None,
             )
-            dtct = st.checkbox("Also train the DTCT, which takes several times as long", last.dtct)
+            dtct = st.checkbox(
+                "Also train the whole-knee network (DTCT), which takes several times as long",
+                last.dtct,
+            )
         if st.form_submit_button("Run the study", type="primary", icon=":material/play_arrow:"):
             analysis = Analysis(
                 labels=labels,

@@ -19,7 +19,7 @@ from components.workspace import delete_button, kept_with, study_title, workspac
 def show_image_studies() -> None:
     workspace = workspace_on_disk()
     studies = {study.folder.name: study for study in ImageStudy.all_in(workspace)}
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    bar = st.container(horizontal=True, vertical_alignment="center")
     chosen = NEW
     if studies:
         chosen = bar.selectbox(
