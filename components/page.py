@@ -1,5 +1,6 @@
 """The navigation, and the one call with which every page begins."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -29,7 +30,8 @@ _PAGES = (
     ("models", "Models", "fact_check"),
 )
 _MENU_FOCUS = (ASSETS / "menu_focus.js").read_text("utf-8")
-_LIBRARY = "chart_library_loaded"
+_LIBRARY, _MARK = "chart_library_loaded", "tab_mark"
+_LOST = "**The connection was lost.** Whatever was not saved has been cleared. Enter it again."
 _navigated = ContextVar("navigated", default=False)
 
 
@@ -52,6 +54,7 @@ def run_app() -> None:
     finally:
         _navigated.reset(token)
     _load_chart_library()
+    _tell_of_a_lost_session()
 
 
 def start_page() -> None:
@@ -80,6 +83,14 @@ def _load_chart_library() -> None:
     if not st.session_state.get(_LIBRARY):
         st.session_state[_LIBRARY] = True
         st.plotly_chart({"data": [{}], "layout": {"template": {}}}, key="bc-hidden")
+
+
+def _tell_of_a_lost_session() -> None:
+    """A browser still sends a field's value after the server has forgotten the tab."""
+    mark = st.session_state.setdefault(_MARK, secrets.randbits(48))
+    kept = st.session_state[_MARK] = st.number_input("Tab", value=mark, key="bc-hidden-mark")
+    if kept != mark:
+        st.toast(_LOST, icon=":material/sync_problem:", duration="infinite")
 
 
 def _navigation() -> Any:

@@ -1,5 +1,6 @@
 """The tab's current patient. Every page reads and changes it through here."""
 
+import secrets
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,7 +20,8 @@ class _Tab:
 
     case: Case = field(default_factory=Case)
     patient: int = 0
-    revision: int = 0
+    # Random, or a browser that has outlived its session would keep showing the old values.
+    revision: int = field(default_factory=lambda: secrets.randbits(48))
     extras: dict[str, Any] = field(default_factory=dict)
     model: Model | None = None
     units: Units = SI

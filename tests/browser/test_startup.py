@@ -7,7 +7,7 @@ import zipfile
 import psutil
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import ROOT, free_port, serve, settle
+from benchmarks.dashboard import DASHBOARD, ROOT, free_port, running, serve, settle
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem != "home")
 
@@ -30,6 +30,32 @@ def test_each_page_opens_by_its_link_even_as_the_first_after_a_start(page):
             page.goto(f"{url}/{name}")
             assert_whole(page)
             assert page.url == f"{url}/{name}"
+
+
+def test_a_tab_that_outlives_its_server_is_told_and_shows_no_stale_value(page):
+    port, age = free_port(), page.get_by_role("textbox", name="Age (years)")
+    notice = page.get_by_text("The connection was lost")
+    with running([*DASHBOARD, str(port)], port):
+        page.goto(f"http://127.0.0.1:{port}/patient")
+        age.fill("60")
+        age.press("Enter")
+        page.get_by_text("Enter sex and weight").wait_for()
+        settle(page)
+        expect(notice).to_have_count(0)
+    with running([*DASHBOARD, str(port)], port):
+        page.get_by_role("radio", name="Female").click()
+        expect(notice).to_be_visible()
+        expect(age).to_have_value("")
+
+
+def test_an_unreadable_secrets_file_does_not_pass_for_none(tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "secrets.toml").write_text("[auth")
+    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+    command += ["--server.headless=true", f"--server.port={free_port()}"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 2
+    assert "secrets file cannot be read" in ended.stderr
 
 
 def test_another_computer_is_turned_away_even_through_a_proxy(server, page):
