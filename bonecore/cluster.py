@@ -4,13 +4,14 @@ joblib's own Dask backend is not used: it scatters large arguments, which then d
 worker. Here the scheduler holds each call until it is answered, and so can give it to another.
 """
 
+import asyncio
 import logging
 import pickle
 import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from itertools import count
@@ -65,13 +66,15 @@ class _Cluster:
             raise InputError(
                 'A scheduler needs Dask. In BoneCore\'s folder, run: pip install ".[cluster]"'
             ) from None
-        log = logging.getLogger("distributed")  # it would add tracebacks to the messages below
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL + 1)
+        for log in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL + 1)  # they would add tracebacks to the messages below
         stack.enter_context(
             dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"})
         )
         try:
+            with ThreadPoolExecutor(1) as aside:  # a notebook's thread already has an event loop
+                aside.submit(asyncio.run, _greet(self.address)).result()
             self.client = Client(self.address, timeout=_SECONDS_TO_ANSWER, set_as_default=False)
         except Exception as error:  # Dask gives no one type, not even for a missing certificate
             hint = "Is it running, and is that its port and protocol?"
@@ -167,6 +170,15 @@ def _checked(address: str) -> str:
     raise InputError(
         f'"{address}" is not a scheduler\'s address, such as tcp://HOST:8786 or tls://HOST:8786.'
     )
+
+
+async def _greet(address: str) -> None:
+    """Dask's client would wait for ever on a port that listens for something else."""
+    from distributed.comm import connect
+    from distributed.security import Security
+
+    async with asyncio.timeout(_SECONDS_TO_ANSWER):
+        (await connect(address, **Security().get_connection_args("client"))).abort()
 
 
 def _check_version(worker: str, version: str | None) -> None:

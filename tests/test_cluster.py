@@ -202,10 +202,13 @@ def test_a_worker_without_this_bonecore_is_refused(pair, tmp_path, capsys, sourc
             wait_until(lambda: len(pair.client.nthreads()) == 2)
 
 
-def test_a_port_where_nothing_listens_is_refused(capsys, monkeypatch):
+@pytest.mark.parametrize("listens", [False, True])
+def test_a_port_that_is_closed_or_silent_is_refused(capsys, monkeypatch, listens):
     monkeypatch.setattr(cluster, "_SECONDS_TO_ANSWER", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
+        if listens:
+            closed.listen()
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         assert f"No Dask scheduler answered at tcp://{address}" in refusal(capsys, address)
 
