@@ -1,6 +1,7 @@
 """Who may use a dashboard: whoever is at this computer, listed users who sign in, or visitors."""
 
 import ipaddress
+import re
 import time
 from collections.abc import Mapping
 from enum import Enum
@@ -11,6 +12,7 @@ from bonecore.errors import InputError
 SIGN_IN_HOURS = 12  # Streamlit's own cookie lasts 30 days, too long for a ward's computer
 _SHORTEST_COOKIE_SECRET = 32
 _AUTH_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
+_ADDRESS = re.compile(r"[^\s*,;@]+@[^\s*,;@]+")
 _SEE = "See docs/deployment.md."
 
 
@@ -69,8 +71,10 @@ def _check_sign_in(secrets: Mapping[str, Any]) -> None:
             f"cookie_secret needs {_SHORTEST_COOKIE_SECRET} or more random characters, since "
             f"whoever guesses it can sign in as anyone. {_SEE}"
         )
+    if not str(auth["server_metadata_url"]).startswith(("https://", "http://")):
+        raise InputError(f"server_metadata_url should begin with https://. {_SEE}")
     users = _allowed_users(secrets)
-    if not users or any("*" in user or not all(user.partition("@")) for user in users):
+    if not users or not all(map(_ADDRESS.fullmatch, users)):
         raise InputError(
             "Sign-in needs each user's whole email address under [bonecore] in the secrets, as "
             f'allowed_users = ["name@hospital.example"]. {_SEE}'

@@ -10,18 +10,34 @@ from typing import Any
 import streamlit as st
 
 from bonecore.access import SIGN_IN_HOURS, Access, admitted, choose_access, is_signed_in
+from bonecore.errors import InputError
 from components.text import plain
+
+_UNREADABLE = "The server's secrets file cannot be read, so nobody can be let in."
 
 
 @cache
 def access() -> Access:
     """Settled at the start, so that a secrets file that goes missing does not open the door."""
+    if _secrets_are_unreadable():
+        raise InputError(_UNREADABLE)
     return choose_access(st.get_option("server.address"), secrets(), demo="--demo" in sys.argv)
 
 
 def secrets() -> Mapping[str, Any]:
     """Streamlit reads the file again when it changes, so the list of users needs no restart."""
     return st.secrets if st.secrets.load_if_toml_exists() else {}
+
+
+def _secrets_are_unreadable() -> bool:
+    """Streamlit takes such a file for none."""
+    present = any(Path(name).is_file() for name in st.get_option("secrets.files"))
+    return present and not st.secrets.load_if_toml_exists()
+
+
+def upload_megabytes(usual: int) -> int:
+    """The server's own limit is lower in the demo."""
+    return min(usual, st.get_option("server.maxUploadSize"))
 
 
 def is_demo() -> bool:
@@ -54,6 +70,9 @@ def current_user() -> str:
 
 def show_door() -> None:
     st.title("BoneCore")
+    if _secrets_are_unreadable():
+        st.error(f"{_UNREADABLE} Tell whoever runs BoneCore here.", icon=":material/lock:")
+        return
     if not is_signed_in(st.user):
         st.write("Sign in with your organisation's account to continue.")
         st.button("Sign in", type="primary", icon=":material/login:", on_click=st.login)

@@ -12,6 +12,7 @@ from bonecore.cohorts.sheet_files import MAX_MEGABYTES
 from bonecore.cohorts.table_headers import BIRTH_DATE, ID
 from bonecore.cohorts.table_questions import OpenQuestions, Question
 from bonecore.cohorts.tables import NO_COLUMN, ImportedTable, import_table
+from components.access import upload_megabytes
 from components.page import input_errors
 from components.text import plain, text_table
 from components.uploads import is_fresh, take_upload
@@ -57,7 +58,7 @@ def table_input(
             key=f"{key}.file",
             on_change=_keep,
             args=(key,),
-            max_upload_size=MAX_MEGABYTES,
+            max_upload_size=upload_megabytes(MAX_MEGABYTES),
         )
         return None
 

@@ -38,6 +38,8 @@ def test_any_other_address_needs_sign_in_or_the_demo(address):
         ({"bonecore": SECRETS["bonecore"]}, "needs redirect_uri, cookie_secret"),
         (SECRETS | {"auth": AUTH | {"client_secret": ""}}, "needs client_secret"),
         (SECRETS | {"auth": AUTH | {"cookie_secret": "k" * 31}}, "32 or more"),
+        (SECRETS | {"auth": AUTH | {"server_metadata_url": "login.example"}}, "begin with https"),
+        (SECRETS | {"bonecore": {"allowed_users": ["a@b.example, c@b.example"]}}, "whole email"),
         *[
             (SECRETS | {"bonecore": {"allowed_users": users}}, "whole email address")
             for users in ([], "kiosk@clinic.example", ["*@clinic.example"], ["@clinic.example"])
@@ -73,6 +75,7 @@ def test_who_is_admitted(claims, hours_ago, let_in):
     [
         (["--address", "0.0.0.0"], "Listening on 0.0.0.0"),
         (["--secrets", "absent.toml"], "absent.toml: No such file"),
+        (["--secrets", "secrets.conf"], "only if its name ends in .toml"),
         (["--secrets", "broken.toml"], "broken.toml is not valid TOML"),
         (["--secrets", "whole.toml", "--prefix", "bones"], "followed by /bones/oauth2callback"),
         (["--prefix", "https://clinic.example/bones"], "is not a path"),

@@ -13,6 +13,7 @@ from bonecore.access import Access, choose_access
 from bonecore.errors import InputError
 
 _USUAL_SECRETS = Path(".streamlit", "secrets.toml")
+_DEMO_UPLOAD_MEGABYTES = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +52,7 @@ def run(args: argparse.Namespace) -> None:
         "server.port": args.port,
         "server.baseUrlPath": prefix or None,
         "server.headless": args.no_browser or access is not Access.LOCAL or None,
+        "server.maxUploadSize": _DEMO_UPLOAD_MEGABYTES if args.demo else None,
         "secrets.files": path.absolute(),
         "browser.gatherUsageStats": False,
     }
@@ -64,10 +66,12 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read(secrets: Path) -> dict[str, Any]:
+    if secrets.suffix != ".toml":
+        raise InputError(f"--secrets: Streamlit reads {secrets} only if its name ends in .toml.")
     try:
         return tomllib.loads(secrets.read_text("utf-8"))
     except ValueError as error:
-        raise InputError(f"{secrets} is not valid TOML: {error}.") from error
+        raise InputError(f"{secrets} is not valid TOML, in UTF-8 with no BOM: {error}.") from error
 
 
 def _check_callback(redirect_uri: str, prefix: str) -> None:

@@ -8,6 +8,7 @@ from bonecore.assessment.assess import Assessment
 from bonecore.assessment.case import LIMITS, SUFFIX, Case, case_file, read_case
 from bonecore.errors import InputError
 from components import state
+from components.access import upload_megabytes
 from components.text import plain, text_table
 from components.uploads import is_fresh, take_upload
 
@@ -19,12 +20,13 @@ def open_file() -> None:
     """A file always starts a new patient, so that two people's values never mix."""
     from bonecore.cohorts.fhir_resources import MAX_MEGABYTES
 
+    most = upload_megabytes(MAX_MEGABYTES)
     refusals = state.patient_extras().get(_REFUSALS, [])
     key = f"patient_file_{state.patient_token()}_{len(refusals)}"
     st.file_uploader(
-        f"A saved case, or a FHIR R4 bundle of up to {MAX_MEGABYTES} MB. It replaces this patient.",
+        f"A saved case, or a FHIR R4 bundle of up to {most} MB. It replaces this patient.",
         key=key,
-        max_upload_size=LIMITS.megabytes,
+        max_upload_size=upload_megabytes(LIMITS.megabytes),
         on_change=partial(_take, key),
     )
     if refusals:

@@ -11,6 +11,7 @@ from bonecore.imaging.films import Film, list_films
 from bonecore.imaging.phantom import phantom
 from bonecore.imaging.reading.formats import MAX_FILE_BYTES
 from components import state
+from components.access import upload_megabytes
 from components.radiograph.light_box import LightBox, close_film, light_box, open_film
 from components.text import plain
 from components.uploads import take_upload
@@ -35,7 +36,7 @@ def show_source(box: LightBox) -> None:
                 key,
                 lambda: _upload(st.session_state[f"films_{key}"]),
             ),
-            max_upload_size=MAX_FILE_BYTES // 10**6,
+            max_upload_size=upload_megabytes(MAX_FILE_BYTES // 10**6),
             label_visibility="collapsed",
         )
         if box.film is None:

@@ -145,7 +145,7 @@ def training_html(model: Model, flows: Flows) -> bytes:
 
 
 def model_line(model: Model) -> str:
-    return f"Model {model.name}, {model.card.trained}. {evidence(model.card).summary}"
+    return f"Model: {model.name}, {model.card.trained}. {evidence(model.card).summary}"
 
 
 def target_sets(model: Model) -> list[tuple[str, ...]]:
