@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import east_asian_width
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -85,4 +86,8 @@ def legend_below(height: int) -> dict[str, Any]:
 
 def room_for(labels: Sequence[str]) -> int:
     """Pixels of margin that the longest of some labels needs."""
-    return 16 + round(6.6 * max(map(len, labels), default=0))
+    return 16 + round(max((sum(map(_pixels, label)) for label in labels), default=0))
+
+
+def _pixels(letter: str) -> float:
+    return 12 if east_asian_width(letter) in "WF" else 8.5 if letter.isupper() else 6.5

@@ -7,7 +7,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bonecore.charts.chart import POINTS, Chart, legend_below, panel_axis, panels, row_axis
+from bonecore.charts.chart import (
+    POINTS,
+    Chart,
+    legend_below,
+    panel_axis,
+    panels,
+    room_for,
+    row_axis,
+)
 from bonecore.charts.sankey import rising_label
 from bonecore.charts.style import NEUTRAL, chart_text, figure
 from bonecore.clinical.variable import Value, Variable
@@ -136,12 +144,14 @@ def _in_panels(
     *,
     legend: bool,
 ) -> go.Figure:
-    height = (150 + 29 * len(labels)) if legend else (120 + 24 * len(labels))
+    height = (180 + 27 * len(labels)) if legend else (120 + 24 * len(labels))
+    # To fit the margins itself, Plotly would draw every dot a second time.
+    swarm = {"l": room_for(labels), "b": 104, "autoexpand": False}
     return figure(
         traces,
         title,
         height=height,
-        margin={"l": 8, "r": 16, "t": 76, "b": 80 if legend else 48},
+        margin={"l": 8, "r": 16, "t": 76, "b": 48} | (swarm if legend else {}),
         yaxis=row_axis(labels),
         hovermode="closest",
         **panels(headings, fixedrange=True, **axis),
