@@ -53,7 +53,6 @@ def run_app() -> None:
             page.run()
     finally:
         _navigated.reset(token)
-    _load_chart_library()
     _tell_of_a_lost_session()
 
 
@@ -78,8 +77,11 @@ def page_path(name: str) -> Path:
     return ROOT / "pages" / f"{name}.py"
 
 
-def _load_chart_library() -> None:
-    """A browser takes a second to compile Plotly, so a hidden chart has it start before a click."""
+def load_chart_library() -> None:
+    """Have the browser compile Plotly before a click needs it, by way of a hidden chart.
+
+    The tab freezes for a second meanwhile, so this is for a page with nothing to type in.
+    """
     if not st.session_state.get(_LIBRARY):
         st.session_state[_LIBRARY] = True
         st.plotly_chart({"data": [{}], "layout": {"template": {}}}, key="bc-hidden")

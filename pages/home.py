@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components.access import is_demo
-from components.page import page_path, start_page
+from components.page import load_chart_library, page_path, start_page
 
 start_page()
 
@@ -42,3 +42,4 @@ st.caption(
     "BoneCore is not a medical device, and does not replace DXA or clinical judgement. What you "
     f"enter stays in this tab{'' if is_demo() else ', and is stored only if you save it'}."
 )
+load_chart_library()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.page import ASSETS, start_page
+from components.page import ASSETS, load_chart_library, start_page
 from components.radiograph.light_box import light_box
 from components.radiograph.patient import film_outlook
 from components.radiograph.placement import show_placement
@@ -30,6 +30,7 @@ if box.film is None:
                 "**A film cannot change that estimate,** since no image model here has the "
                 "evidence for it. What they make of the film is shown as a research readout."
             )
+    load_chart_library()
 else:
     left, right = st.columns([5, 6], gap="medium")
     with left, st.container(key="bc-film", gap="xsmall"):
