@@ -285,7 +285,7 @@ FEATURES = (
         lambda n: validate_model(load_model(), patients(n), Settings(_OUTCOME)).validation,
         lambda n: ["validate", table(n), "--outcome", _OUTCOME],
         lambda n: [
-            _STUDY, press("Validate", shows("never met")),
+            _STUDY, press("Validate a model", shows("never met")),
             upload(table(n), shows("Beside its card")),
         ],
     ),
