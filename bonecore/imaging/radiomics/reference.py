@@ -41,7 +41,7 @@ def require_pyradiomics() -> None:
     if find_spec("radiomics") is None:
         raise InputError(
             "PyRadiomics is not installed. The default engine gives the same values; to compare, "
-            "run: pip install --no-build-isolation pyradiomics==3.0.1"
+            "install it as docs/reference/radiographs.md describes."
         )
 
 
