@@ -12,11 +12,8 @@ from dataclasses import dataclass
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
 
 from benchmarks.dashboard import chromium, serve
-
-T = TypeVar("T")
 
 COLUMNS = ("Work", "BoneCore", "Peer", "Peer's figure", "Ratio", "Target")
 
@@ -85,7 +82,7 @@ def python(*arguments: object) -> None:
         raise RuntimeError(done.stderr)
 
 
-def in_fresh_process(work: Callable[..., T], *arguments: object) -> T:
+def in_fresh_process[T](work: Callable[..., T], *arguments: object) -> T:
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
         return fresh.submit(work, *arguments).result()
 

@@ -16,20 +16,18 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from itertools import count
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from bonecore import __version__
 from bonecore.errors import InputError
-
-T = TypeVar("T")
 
 _SECONDS_TO_ANSWER = 5
 _SECONDS_FOR_A_NEW_WORKER = 60  # once the last has died in mid-run
 _TRIES = 4  # of one call, each as long as the scheduler's own `allowed-failures` lets it last
 _CALLS_A_THREAD = 2  # under way at once, which bounds the memory that films take
 
-_current: ContextVar["_Cluster | None"] = ContextVar("cluster", default=None)
+_current: ContextVar[_Cluster | None] = ContextVar("cluster", default=None)
 _GLOBAL_SEEDS = Lock()
 
 
@@ -47,7 +45,7 @@ def is_remote() -> bool:
     return _current.get() is not None
 
 
-def spread(function: Callable[..., T], calls: Iterable[tuple], **locally: Any) -> Iterator[T]:
+def spread[T](function: Callable[..., T], calls: Iterable[tuple], **locally: Any) -> Iterator[T]:
     """`function(*call)` for each call, in order. `locally` has the options of joblib's Parallel."""
     from joblib import Parallel, delayed
 
@@ -88,7 +86,7 @@ class _Cluster:
         for worker, (version, _) in found.items():
             _check_version(f"The worker at {worker}", version)
 
-    def map(self, function: Callable[..., T], calls: Iterable[tuple]) -> Iterator[T]:
+    def map[T](self, function: Callable[..., T], calls: Iterable[tuple]) -> Iterator[T]:
         import cloudpickle
 
         sent: deque[tuple[bytes, Any]] = deque()
@@ -149,7 +147,7 @@ class _Cluster:
 
         try:
             yield
-        except (InputError, KilledWorker):
+        except InputError, KilledWorker:
             raise
         except Exception as error:
             if self.client.status != "running" or isinstance(error, OSError | CancelledError):

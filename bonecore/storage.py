@@ -6,15 +6,13 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.lib import format as npy
 
 from bonecore.errors import InputError
-
-T = TypeVar("T")
 
 # zipfile bounds the memory that it expands into only for these two methods.
 BOUNDED_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
@@ -80,7 +78,7 @@ def pack(content: object, *, version: int, limits: Limits | None = None) -> byte
     return buffer.getvalue()
 
 
-def unpack(
+def unpack[T](
     data: bytes,
     kind: type[T],
     *,
@@ -119,7 +117,7 @@ def unpack(
         problem = "is damaged: its parts do not fit together"
         if whole(content):
             return content
-    except (InputError, MemoryError, ImportError):
+    except InputError, MemoryError, ImportError:
         raise
     except Exception as error:  # a parser given damaged bytes can raise anything
         raise InputError(f"{name} {problem}.") from error

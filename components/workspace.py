@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from bonecore.studies.images.stored import Setup
     from bonecore.studies.result import StudyResult
 
-T = TypeVar("T")
 _OPEN_STUDY, _DEMO = "workspace_study", "workspace_demo"
 
 
@@ -37,7 +36,7 @@ def workspace_on_disk() -> Workspace:
     return Workspace.of(current_user())
 
 
-def study_title(about: Callable[[], "About | Setup"], folder: Path) -> str:
+def study_title(about: Callable[[], About | Setup], folder: Path) -> str:
     try:
         found = about()
     except InputError:
@@ -57,11 +56,11 @@ def delete_button(
             st.rerun()
 
 
-def study_result(study: Study) -> "StudyResult":
+def study_result(study: Study) -> StudyResult:
     return kept_with(study.folder, "result", study.result)
 
 
-def kept_with(study: Path, name: str, make: Callable[[], T]) -> T:
+def kept_with[T](study: Path, name: str, make: Callable[[], T]) -> T:
     """Made once, and held in this tab until it turns to another study."""
     if st.session_state.get(_OPEN_STUDY, (None,))[0] != study:
         st.session_state[_OPEN_STUDY] = study, {}

@@ -42,7 +42,7 @@ class Assessment:
     note: str  # why there is no readout, or where the patient is outside the model's population
     criteria: tuple[Criterion, ...]
     advice: Advice
-    film: "FusedReadout | None" = None  # where it counts, `readout` is its fused one
+    film: FusedReadout | None = None  # where it counts, `readout` is its fused one
     film_note: str = ""  # why a fused model could not score the film
 
     @property

@@ -56,7 +56,7 @@ class TextureReadout(Readout):
     shap: Explanations  # of one row: `shap.of(0, target)`
     inputs: pd.DataFrame = field(repr=False)
 
-    def lime(self, target: str | None = None) -> "LimeExplanation":
+    def lime(self, target: str | None = None) -> LimeExplanation:
         return self.model.lime(self.inputs, target)
 
 

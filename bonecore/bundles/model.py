@@ -82,7 +82,7 @@ class Model(msgspec.Struct, frozen=True, dict=True, eq=False):
             self.name, self.classes, self.pairs, self.variables, screened.numbers, base, effects
         )
 
-    def lime(self, patient: pd.DataFrame, target: str | None = None) -> "LimeExplanation":
+    def lime(self, patient: pd.DataFrame, target: str | None = None) -> LimeExplanation:
         """LIME for a table's first row."""
         from bonecore.explain.lime import explain_with_lime
 

@@ -90,7 +90,7 @@ def force_plot(explanation: Explanation, outcome: str) -> go.Figure:
     )
 
 
-def lime_bars(explanation: "LimeExplanation", outcome: str) -> go.Figure:
+def lime_bars(explanation: LimeExplanation, outcome: str) -> go.Figure:
     bars = explanation.bars[:_BARS]
     trace = {
         "type": "bar",

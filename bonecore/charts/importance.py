@@ -39,7 +39,7 @@ def beeswarm(explanations: Explanations, targets: Sequence[str]) -> Chart:
     points = 100 * effects[:_SWARM, leading]
     shades = np.column_stack([shade(values[v.name], v.kind != "number") for v in variables])
     decoded = np.array([list(map(v.decode, values[v.name])) for v in variables], object).T
-    hover = np.array([list(map(_hover, variables, patient)) for patient in decoded])
+    hover = np.array([list(map(_hover, variables, patient, strict=True)) for patient in decoded])
     rows = np.broadcast_to(values.index.to_numpy()[:, None], shades.shape)
 
     traces = []

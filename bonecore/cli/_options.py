@@ -16,7 +16,7 @@ def add_jobs_option(parser: argparse.ArgumentParser, work: str, most: int) -> No
     parser.add_argument(
         "--jobs",
         type=_job_count,
-        default=min(os.cpu_count() or 1, most),
+        default=min(os.process_cpu_count() or 1, most),
         metavar="N",
         help=f"{work} to work on at once, without a scheduler (default %(default)s)",
     )

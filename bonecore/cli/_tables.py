@@ -32,11 +32,11 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
 
 def imported_from(
     args: argparse.Namespace,
-    variables: Sequence["Variable"] = (),
+    variables: Sequence[Variable] = (),
     needed: Collection[str] | None = None,
     *,
     others: str = "Unused",
-) -> "ImportedTable":
+) -> ImportedTable:
     """An open question about a `needed` column, or by default any, is an error.
 
     `others` says what becomes of the columns that are neither the catalogue's nor a model's.

@@ -82,7 +82,7 @@ def _point(text: str) -> tuple[float, float]:
     return x, y
 
 
-def _requests(args: argparse.Namespace, films: list["Film"]) -> list["Request"]:
+def _requests(args: argparse.Namespace, films: list[Film]) -> list[Request]:
     from bonecore.imaging.batch import Request
     from bonecore.imaging.radiograph import Point
 
@@ -112,7 +112,7 @@ def _requests(args: argparse.Namespace, films: list["Film"]) -> list["Request"]:
     return requests
 
 
-def _csv(rows: list["Measurement"]) -> bytes:
+def _csv(rows: list[Measurement]) -> bytes:
     import pandas as pd
 
     from bonecore.cohorts.roi_list import FORMAT_VERSION

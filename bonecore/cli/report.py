@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
             emit(text_summary(assessment), args.output)
 
 
-def _case(args: argparse.Namespace, model: "Model") -> "Case":
+def _case(args: argparse.Namespace, model: Model) -> Case:
     from bonecore.assessment.case import LIMITS, SUFFIX, Case, read_case
 
     path = Path(args.table)
@@ -83,7 +83,7 @@ def _case(args: argparse.Namespace, model: "Model") -> "Case":
     return case
 
 
-def _row(args: argparse.Namespace, model: "Model") -> "Case":
+def _row(args: argparse.Namespace, model: Model) -> Case:
     from bonecore.reports.clinic_list import case_at, columns_read, patient_names
 
     table = imported_from(args, model.variables, columns_read(model))

@@ -104,6 +104,6 @@ def _settings(kind: Any, args: argparse.Namespace) -> Any:
     return kind(**{field.name: getattr(args, field.name) for field in fields(kind)})
 
 
-def _note_exclusions(excluded: "Iterable[Exclusion]") -> None:
+def _note_exclusions(excluded: Iterable[Exclusion]) -> None:
     for exclusion in excluded:
         note(f"Left out {exclusion.name}: {exclusion.why}")

@@ -24,7 +24,7 @@ class Facts(dict[str, Value]):
     """What is known of a patient, under the catalogue's names. What is unknown is absent."""
 
     @classmethod
-    def of(cls, values: Mapping[str, Value]) -> "Facts":
+    def of(cls, values: Mapping[str, Value]) -> Facts:
         return cls({name: v for name, v in values.items() if v is not None and v == v})
 
     def number(self, name: str) -> float:

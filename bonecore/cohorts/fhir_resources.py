@@ -228,7 +228,7 @@ def _document(data: bytes) -> dict[str, Any]:
         raise InputError(f"The file is over the limit of {MAX_VALUES:,} values for a FHIR bundle.")
     try:
         document = json.loads(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"This file is not JSON, or it is cut short. {_EXPECTED}") from None
     if not isinstance(document, dict) or "resourceType" not in document:
         raise InputError(f"This JSON has no resourceType. {_EXPECTED}")

@@ -123,7 +123,7 @@ def _worksheets(data: bytes) -> list[Grid]:
             _restore_leading_zeros(data, sheets)
     except calamine.PasswordError:
         raise InputError("The workbook has a password. Save a copy without one.") from None
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except InputError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException:  # three readers' errors, and calamine's panics, which are no Exception
         raise InputError(

@@ -43,7 +43,7 @@ def read_levels(reader: Reader, column: Column, heading: Heading) -> Reading:
     counts: Counter[str] = Counter()
     for text, code, count in zip(column.texts, codes, np.bincount(column.rows), strict=True):
         if not is_unknown(text):
-            counts[code] += count
+            counts[code] += int(count)
 
     legend = {code: words[code_of(word)] for code, word in heading.legend if code_of(word) in words}
     if key in reader.answers or (not legend and _is_coded(counts, variable, words)):
@@ -65,7 +65,7 @@ def read_levels(reader: Reader, column: Column, heading: Heading) -> Reading:
         return float(level == "yes") if variable.kind == "yes_no" else level
 
     how = ", ".join(f"{code} is {level or 'unknown'}" for code, level in legend.items())
-    return Reading(column.spread(list(map(value, column.texts, codes))), how)
+    return Reading(column.spread(list(map(value, column.texts, codes, strict=True))), how)
 
 
 def code_of(text: str) -> str:

@@ -100,7 +100,7 @@ class Cohort:
     def explained_for(self, rows: pd.Index) -> Self:
         return replace(self, explanations=only(self.explanations, rows))
 
-    def measured_as(self, other: "Cohort") -> Self:
+    def measured_as(self, other: Cohort) -> Self:
         return replace(self, measured=other.measured.reindex(self.measured.index))
 
     def chance(self, target: str) -> pd.Series:

@@ -111,7 +111,7 @@ def _in_zip(outer: Film, file: IO[bytes]) -> list[Film]:
         limit = MAX_UPLOADED_ZIP_BYTES
     try:
         archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+    except zipfile.BadZipFile, NotImplementedError, ValueError:
         raise InputError("The zip is damaged or truncated. Download it again.") from None
     entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
     if sum(entry.file_size for entry in entries.values()) > limit:

@@ -75,12 +75,12 @@ class Additive(RegressorMixin, BaseEstimator):
     def _direction(self, name: str) -> int:
         return (self.monotone or {}).get(name, 0)
 
-    def _penalty(self, term: "_Term") -> np.ndarray:
+    def _penalty(self, term: _Term) -> np.ndarray:
         bends = np.diff(np.eye(term.width)[:-1], axis=0)
         flat = _SHRINKAGE * (0.1 if term.leading else 1)
         return flat * np.eye(term.width) + _SMOOTHING * bends.T @ bends
 
-    def _pooling(self, term: "_Term") -> float:
+    def _pooling(self, term: _Term) -> float:
         return _POOLING * (0.1 if term.leading else 1) if self.by else 0.0
 
 

@@ -28,7 +28,7 @@ class Streams:
     image: pd.DataFrame | np.ndarray
     clinical: pd.DataFrame
 
-    def __getitem__(self, index: np.ndarray) -> "Streams":
+    def __getitem__(self, index: np.ndarray) -> Streams:
         return Streams(rows_at(self.image, index), rows_at(self.clinical, index))
 
 

@@ -110,7 +110,7 @@ def card_text(model: Model) -> str:
 def table_text(table: Table) -> str:
     rows = (table.columns, *table.rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    lines = ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
     return "\n".join(filter(None, [table.title.upper(), textwrap.fill(table.note, 100), *lines]))
 
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import TypeAlias
 
 import plotly.graph_objects as go
 from plotly.io.json import to_json_plotly
@@ -13,7 +12,7 @@ from plotly.offline import get_plotlyjs
 from bonecore.bundles.card import Table
 from bonecore.charts.chart import PAPER, Chart
 
-Block: TypeAlias = str | Table | Chart | go.Figure  # a string is a paragraph of plain text
+type Block = str | Table | Chart | go.Figure  # a string is a paragraph of plain text
 
 # The browser itself refuses any request that the page might make.
 _POLICY = (

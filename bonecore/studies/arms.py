@@ -38,7 +38,7 @@ class Arm:
     def label(self) -> str:
         return KINDS[self.kind].label + (f", {self.variant}" if self.variant else "")
 
-    def once(self) -> "Arm":
+    def once(self) -> Arm:
         """On the first repeat's folds alone, for a comparison on the side."""
         return replace(self, protocol=replace(self.protocol, repeats=1))
 
@@ -83,7 +83,7 @@ class Arm:
 
     def run(
         self, cohort: Cohort, fold_done: Callable[[], None] = lambda: None, jobs: int = 1
-    ) -> "Run":
+    ) -> Run:
         data = self.dataset(cohort)
         result = cross_validate(
             self.estimator(cohort),

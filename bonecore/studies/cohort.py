@@ -73,7 +73,7 @@ class Cohort:
     def by_name(self) -> dict[str, Variable]:
         return {variable.name: variable for variable in self.variables}
 
-    def with_guards(self, *guards: Guard) -> "Cohort":
+    def with_guards(self, *guards: Guard) -> Cohort:
         return replace(self, guards=(*self.guards, *guards))
 
 

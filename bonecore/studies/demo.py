@@ -37,7 +37,7 @@ def check_table(table: pd.DataFrame) -> None:
         )
 
 
-def check_plan(plan: "Plan") -> None:
+def check_plan(plan: Plan) -> None:
     if plan.seconds >= _MOST_PLANNED_SECONDS or any(arm.kind in _NEURAL for arm in plan.arms):
         raise InputError(
             "The demo runs studies of under a minute, without CNN-SVM or TabNet. Choose fewer "
@@ -60,13 +60,13 @@ class _HeldStudy(Study):
 class _Run:
     """It takes its turn on the one thread that all visitors share."""
 
-    def __init__(self, study: _HeldStudy, plan: "Plan") -> None:
+    def __init__(self, study: _HeldStudy, plan: Plan) -> None:
         if not _places.acquire(blocking=False):
             raise InputError("The demo is busy with other visitors' studies. Try again shortly.")
         self.status, self.cancelled = Status("waiting"), False
         _worker.submit(self._work, study, plan)
 
-    def _work(self, study: _HeldStudy, plan: "Plan") -> None:
+    def _work(self, study: _HeldStudy, plan: Plan) -> None:
         from bonecore.studies.result import result_bytes
         from bonecore.studies.run import run_plan
 

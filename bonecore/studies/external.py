@@ -253,7 +253,7 @@ def _tells_osteoporosis(own: Outcome, *, said: bool) -> bool:
 def _no_better_than(card: Validation, local: Validation) -> Validation:
     """Patients whom the model may know must not earn it a better card."""
     capped = {
-        name: Interval(*map(min, astuple(auc), astuple(card.auc.get(name, auc))))
+        name: Interval(*map(min, astuple(auc), astuple(card.auc.get(name, auc)), strict=True))
         for name, auc in local.auc.items()
     }
     scheme = f"{local.scheme} {_UNSURE} So no AUC is put above that on its first card."

@@ -158,7 +158,7 @@ def _work_on(ticket: Path) -> bool:
 def _read(path: Path) -> Status | None:
     try:
         return msgspec.json.decode(path.read_bytes(), type=Status)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
 
 

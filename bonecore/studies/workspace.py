@@ -100,7 +100,7 @@ class Study:
             }
         )
 
-    def result(self) -> "StudyResult":
+    def result(self) -> StudyResult:
         from bonecore.studies.result import read_result
 
         return read_result(self._read(RESULT), "This study's result")
@@ -118,7 +118,7 @@ class Workspace:
     user: str = ""  # empty where there is no login
 
     @classmethod
-    def of(cls, user: str = "") -> "Workspace":
+    def of(cls, user: str = "") -> Workspace:
         root = os.environ.get("BONECORE_WORKSPACE") or user_data_path("BoneCore", appauthor=False)
         return cls(Path(root).expanduser().absolute(), user)
 

@@ -34,7 +34,7 @@ def agreement(y: np.ndarray, called: np.ndarray, classes: int) -> Agreement:
     measured, named, right = shares.sum(axis=1), shares.sum(axis=0), shares.diagonal()
     recall, f1 = _ratio(right, measured), _ratio(2 * right, measured + named)
     distance = np.abs(np.subtract.outer(range(classes), range(classes)))
-    spread = np.sqrt(max((1 - measured @ measured) * (1 - named @ named), 0))
+    spread = np.sqrt(np.maximum((1 - measured @ measured) * (1 - named @ named), 0))
     return Agreement(
         recall=float(recall[-1]),
         specificity=float(shares[:-1, :-1].sum() / measured[:-1].sum()),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -24,8 +23,6 @@ from components.models import available_models
 from components.rows import HOW_TO_OPEN
 from components.tabs import show_tabs
 from components.text import plain
-
-T = TypeVar("T")
 
 _OPEN = "cohort_open_view"
 
@@ -162,7 +159,7 @@ def _pairs(model: Model) -> dict[str, str | None]:
     return {"All states": None} | {sentence(pair): pair for pair in model.pairs}
 
 
-def _one_of(label: str, options: Mapping[str, T], key: str) -> T:
+def _one_of[T](label: str, options: Mapping[str, T], key: str) -> T:
     first = next(iter(options))
     if len(options) == 1:
         return options[first]

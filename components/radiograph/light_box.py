@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from bonecore.assessment.identity import case_of, doubts, only_from_header
 from bonecore.imaging.checks import Problem, check_roi
@@ -12,8 +12,6 @@ from bonecore.imaging.radiograph import Point, Radiograph
 from bonecore.imaging.radiomics import patellar_radiomics
 from components import state
 from components.viewer import Viewer
-
-T = TypeVar("T")
 
 
 class OpenFilm:
@@ -51,7 +49,7 @@ class OpenFilm:
         roi = self.finding.roi and Point(*map(round, self.finding.roi))
         self.viewer.propose(roi, self.finding.poles, sure=self.finding.sure)
 
-    def remembered(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
+    def remembered[T](self, name: str, inputs: object, compute: Callable[[], T]) -> T:
         """The last result of this name, unless its inputs have changed. It stays in this tab."""
         if name not in self._results or self._results[name][0] != inputs:
             self._results[name] = inputs, compute()

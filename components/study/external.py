@@ -56,7 +56,7 @@ def show_validation() -> None:
 def _show_figures(model: Model, table: Given, settings: Settings, new: bool) -> None:
     from bonecore.charts.study import validation_charts
 
-    def validated() -> tuple["External", Validation]:
+    def validated() -> tuple[External, Validation]:
         from bonecore.studies.external import validate_model
 
         with st.spinner("Scoring the patients"):

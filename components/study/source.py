@@ -1,7 +1,6 @@
 """The table of a study or a validation: uploaded, handed over, or simulated."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -13,8 +12,6 @@ from bonecore.studies.workspace import Origin
 from components.study.handover import Given, give, given
 from components.table_input import imported_table, table_answers, table_input, table_name
 from components.text import plain
-
-T = TypeVar("T")
 
 
 def choose_table(key: str, variables: Sequence[Variable] = (), *, seed: int = 0) -> Given | None:
@@ -56,7 +53,7 @@ def settled(key: str, needed: Collection[str]) -> bool:
     return not asked
 
 
-def worked_out(key: str, patients: pd.DataFrame, choices: object, work: Callable[[], T]) -> T:
+def worked_out[T](key: str, patients: pd.DataFrame, choices: object, work: Callable[[], T]) -> T:
     """Done again only when the table or the choices change."""
     kept = st.session_state.get(f"{key}.work")
     if kept is None or kept[0] is not patients or kept[1] != choices:

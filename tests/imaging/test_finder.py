@@ -32,7 +32,7 @@ def test_the_phantom_is_lateral_with_its_poles_and_roi_in_place(knee):
     assert (found.view, found.sure, found.inverted) == ("lateral", True, False)
     assert dist(found.patella, knee.patella) * MM < 3
     assert dist(found.roi, knee.roi) * MM < 3
-    assert max(map(dist, found.poles, knee.poles)) * MM < 6
+    assert max(map(dist, found.poles, knee.poles, strict=True)) * MM < 6
 
 
 def test_the_roi_lies_where_the_middle_and_lower_thirds_meet(knee):

@@ -91,7 +91,7 @@ def test_the_gradients_are_those_of_the_loss():
     blend, kept = sparse.csr_array(rng.random((6, 6))), 2.0 * (rng.random((6, 4)) > 0.3)
 
     def parts(flat):
-        return list(map(np.reshape, np.split(flat, [12, 16, 24]), shapes))
+        return list(map(np.reshape, np.split(flat, [12, 16, 24]), shapes, strict=True))
 
     def loss(flat):
         first, first_bias, second, second_bias = parts(flat)

@@ -19,7 +19,7 @@ ENGINES = ("bonecore", "pyradiomics")
 
 
 def patellar_radiomics(
-    image: "Radiograph", center: tuple[float, float], *, engine: str = "bonecore"
+    image: Radiograph, center: tuple[float, float], *, engine: str = "bonecore"
 ) -> dict[str, float]:
     """The 930 features of the 15 mm circle at `center`, (x, y) in the file's own pixels."""
     if engine == "bonecore":

@@ -4,6 +4,8 @@ Each of the three finds groups of pixels that share a level and counts them by l
 The same sixteen statistics describe all three matrices, under different names.
 """
 
+import math
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -65,7 +67,7 @@ def _count(owner: np.ndarray, level: np.ndarray, size: np.ndarray) -> tuple[np.n
     occurs = np.bincount(size) > 0
     shape = (owner.max() + 1, BIN_COUNT, occurs.sum())
     cell = (owner * BIN_COUNT + (level - 1)) * shape[2] + (occurs.cumsum() - 1)[size]
-    return np.bincount(cell, minlength=np.prod(shape)).reshape(shape), np.flatnonzero(occurs)
+    return np.bincount(cell, minlength=math.prod(shape)).reshape(shape), np.flatnonzero(occurs)
 
 
 def _describe(

@@ -73,7 +73,7 @@ def number(dataset: Dataset, keyword: str) -> float | None:
 def _numbers(dataset: Dataset, keyword: str) -> list[float]:
     try:
         values = np.ravel(np.array(dataset.get(keyword), float)).tolist()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return []
     return values if all(map(math.isfinite, values)) else []
 

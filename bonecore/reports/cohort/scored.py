@@ -35,7 +35,7 @@ class HeldOut:
     measured: np.ndarray  # positions among the classes
 
 
-def studied_rows(result: "StudyResult") -> tuple[pd.DataFrame, HeldOut]:
+def studied_rows(result: StudyResult) -> tuple[pd.DataFrame, HeldOut]:
     """One row for each patient, as in the study's own figures."""
     cohort, rows = result.cohort, result.cohort.counted
     table = decode(cohort.encoded, cohort.variables).assign(id=list(cohort.ids)).iloc[rows]

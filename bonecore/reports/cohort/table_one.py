@@ -79,7 +79,7 @@ def _rows(variable: Variable, columns: Sequence[np.ndarray]) -> Iterator[tuple[s
     tail = (*_test(compare_counts(counts[:, 1:])), missing)
     for code in [1] if variable.kind == "yes_no" else range(len(levels)):
         name = variable.label + ("" if variable.kind == "yes_no" else f": {levels[code]}")
-        yield (name, *map(_share, counts[code], counts.sum(axis=0)), *tail)
+        yield (name, *map(_share, counts[code], counts.sum(axis=0), strict=True), *tail)
         tail = ("", "", "")
 
 

@@ -8,7 +8,6 @@ import cmath
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,8 +15,6 @@ import numpy as np
 from bonecore.imaging.finder.geometry import CLOSE_UP_SIDE, Knee, Window, direction
 from bonecore.studies.finder import films
 from bonecore.studies.finder.films import Film
-
-T = TypeVar("T")
 
 
 class Scenes:
@@ -199,7 +196,7 @@ class Scenes:
         middle, span = complex(scene.positions.mean()), 25 * self._turn(3)
         return Knee("lateral", middle + 1j * span, middle, span)
 
-    def _pick(self, items: Sequence[T]) -> T:
+    def _pick[T](self, items: Sequence[T]) -> T:
         return items[int(self.rng.integers(len(items)))]
 
     def _between(self, low: float, high: float) -> float:

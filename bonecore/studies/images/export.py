@@ -72,7 +72,7 @@ def fused_model(fused: Fused, cohort: Cohort, provenance: Provenance) -> Model:
         simulated=survey.simulated,
     )
     labels = (f"Network's score for {name}" for name in card.classes)
-    image = map(Variable, names, labels if network else map(describe_feature, names))
+    image = map(Variable, names, labels if network else map(describe_feature, names), strict=True)
     model = table_model(
         card,
         predictor,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
@@ -20,7 +20,6 @@ from bonecore.studies.workspace import TABLE, Study, Workspace, checked_name, ne
 if TYPE_CHECKING:
     from bonecore.studies.images.result import ImageResult
 
-T = TypeVar("T")
 FORMAT_VERSION = 1
 _SETUP, _SURVEY, _ANALYSIS, _RESULT = "setup.zip", "survey.zip", "analysis.zip", "models.zip"
 _ROIS, _SECOND, _UPLOAD = "rois.csv", "second.csv", "films.zip"
@@ -96,7 +95,7 @@ class ImageStudy:
         """That of the last run."""
         return self._load(_ANALYSIS, Analysis) if (self.folder / _ANALYSIS).exists() else None
 
-    def result(self) -> "ImageResult":
+    def result(self) -> ImageResult:
         from bonecore.studies.images.result import ImageResult
 
         return self._load(_RESULT, ImageResult)
@@ -143,7 +142,7 @@ class ImageStudy:
         with disk_errors("The study could not be saved"):
             write_whole(self.folder / name, pack(content, version=FORMAT_VERSION))
 
-    def _load(self, name: str, kind: type[T]) -> T:
+    def _load[T](self, name: str, kind: type[T]) -> T:
         with disk_errors("This study could not be read"):
             data = (self.folder / name).read_bytes()
         return unpack(data, kind, version=FORMAT_VERSION, name="This study")
