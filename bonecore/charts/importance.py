@@ -24,6 +24,7 @@ from bonecore.explain.explanation import Explanations
 ROWS = 10
 _SWARM = 300  # patients; more would only hide each other
 _BINS = 50
+_SPOTS_ACROSS, _SPOTS_IN_A_ROW = 270, 9  # a spot is about 3 pixels square, and a dot 4.5 wide
 # From teal to orange, ever darker, so that the order holds in greyscale.
 SHADES = ("#7fd1c7", "#58a9b8", "#8b7fb8", "#b8558c", "#b8341b")
 _SHADE_NAMES = ("Lowest fifth, or no", "Low", "Middle", "High", "Highest fifth, or yes")
@@ -45,8 +46,9 @@ def beeswarm(explanations: Explanations, targets: Sequence[str]) -> Chart:
     traces = []
     for panel, across in enumerate(np.moveaxis(points, -1, 0)):
         up = np.arange(len(leading)) + _offsets(across, shades >= 0)
+        on_top = _on_top(across, up, shades, _SPOTS_ACROSS // len(targets))
         for level, (colour, name) in enumerate(zip(SHADES, _SHADE_NAMES, strict=True)):
-            members = shades == level
+            members = on_top & (shades == level)
             traces.append(
                 {
                     "type": "scatter",
@@ -133,6 +135,14 @@ def _offsets(across: np.ndarray, known: np.ndarray) -> np.ndarray:
         steps = (turn + 1) // 2 * (-1) ** turn
         offsets[drawn, row] = 0.4 * steps / max(np.abs(steps).max(initial=0), 5)
     return offsets
+
+
+def _on_top(across: np.ndarray, up: np.ndarray, shades: np.ndarray, spots: int) -> np.ndarray:
+    """The last dot drawn on each spot. It covers the others, which would only slow the browser."""
+    spot = np.round(across / (np.ptp(across) or 1) * spots) + 1j * np.round(up * _SPOTS_IN_A_ROW)
+    last_first = np.argsort(shades, axis=None, kind="stable")[::-1]
+    _, firsts = np.unique(spot.ravel()[last_first], return_index=True)
+    return np.isin(np.arange(spot.size), last_first[firsts]).reshape(spot.shape)
 
 
 def _in_panels(

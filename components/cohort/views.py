@@ -67,7 +67,7 @@ def _flows(view: View) -> None:
 
 
 def _beeswarm(view: View) -> int | None:
-    """One panel at a time by default, since a browser takes three times as long over three."""
+    """One panel at a time by default, which leaves its dots more room."""
     model, sets = view.model, target_sets(view.model)
     panels: dict[str, tuple[str, ...]] = {sentence(pair): (pair,) for pair in model.pairs}
     panels |= dict(zip(("All pairs", "Each state"), sets, strict=False))

@@ -106,6 +106,19 @@ def test_a_dot_is_its_patients_own_value_and_the_sample_is_stated(cohort, shap):
     assert across == pytest.approx(100 * part.effect, abs=0.006)
 
 
+def test_a_dot_is_left_out_only_where_another_covers_it(cohort):
+    pair = MODEL.pairs[0]
+    chart = beeswarm(cohort.explanations, [pair])
+    dots = pd.concat(pd.DataFrame({"x": t.x, "text": t.text}) for t in chart.figure.data)
+    assert chart.data["row"].nunique() == 300
+    assert len(dots) < 0.8 * len(chart.data)
+    half_a_percent = np.ptp(dots["x"]) / 200
+    for label, effects in chart.data.groupby("variable")[f"shap {pair}"]:
+        drawn = dots.loc[dots["text"].str.startswith(f"{label}:"), "x"].to_numpy()
+        gaps = np.abs(100 * effects.to_numpy()[:, None] - drawn).min(axis=1)
+        assert gaps.max() < half_a_percent, label
+
+
 def test_table_one_agrees_with_pandas_and_scipy(cohort):
     table = table_one(cohort)
     rows = {row[0]: row[1:] for row in table.rows}
