@@ -46,9 +46,9 @@ def beeswarm(explanations: Explanations, targets: Sequence[str]) -> Chart:
     traces = []
     for panel, across in enumerate(np.moveaxis(points, -1, 0)):
         up = np.arange(len(leading)) + _offsets(across, shades >= 0)
-        on_top = _on_top(across, up, shades, _SPOTS_ACROSS // len(targets))
+        covered = _covered(across, up, shades, _SPOTS_ACROSS // len(targets))
         for level, (colour, name) in enumerate(zip(SHADES, _SHADE_NAMES, strict=True)):
-            members = on_top & (shades == level)
+            members = (shades == level) & ~covered
             traces.append(
                 {
                     "type": "scatter",
@@ -128,7 +128,7 @@ def _hover(variable: Variable, value: Value) -> str:
 
 def _offsets(across: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Dots that would overlap fan out to either side of their row."""
-    bins = np.round(across / (np.ptp(across) or 1) * _BINS)
+    bins = _binned(across, _BINS)
     offsets = np.zeros(across.shape)
     for row, (column, drawn) in enumerate(zip(bins.T, known.T, strict=True)):
         turn = pd.Series(column[drawn]).groupby(column[drawn]).cumcount().to_numpy()
@@ -137,12 +137,14 @@ def _offsets(across: np.ndarray, known: np.ndarray) -> np.ndarray:
     return offsets
 
 
-def _on_top(across: np.ndarray, up: np.ndarray, shades: np.ndarray, spots: int) -> np.ndarray:
-    """The last dot drawn on each spot. It covers the others, which would only slow the browser."""
-    spot = np.round(across / (np.ptp(across) or 1) * spots) + 1j * np.round(up * _SPOTS_IN_A_ROW)
-    last_first = np.argsort(shades, axis=None, kind="stable")[::-1]
-    _, firsts = np.unique(spot.ravel()[last_first], return_index=True)
-    return np.isin(np.arange(spot.size), last_first[firsts]).reshape(spot.shape)
+def _covered(across: np.ndarray, up: np.ndarray, shades: np.ndarray, spots: int) -> np.ndarray:
+    """Dots under a later one, which only slow the browser. The legend can hide another shade."""
+    spot = np.stack([_binned(across, spots), np.round(up * _SPOTS_IN_A_ROW), shades], axis=-1)
+    return pd.DataFrame(spot.reshape(-1, 3)).duplicated(keep="last").to_numpy().reshape(up.shape)
+
+
+def _binned(across: np.ndarray, bins: int) -> np.ndarray:
+    return np.round(across / (np.ptp(across) or 1) * bins)
 
 
 def _in_panels(

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -117,6 +118,13 @@ def test_a_dot_is_left_out_only_where_another_covers_it(cohort):
         drawn = dots.loc[dots["text"].str.startswith(f"{label}:"), "x"].to_numpy()
         gaps = np.abs(100 * effects.to_numpy()[:, None] - drawn).min(axis=1)
         assert gaps.max() < half_a_percent, label
+
+
+def test_a_shade_keeps_its_dots_under_another_since_the_legend_can_hide_that(cohort):
+    alike = replace(cohort.explanations, effects=np.ones_like(cohort.explanations.effects))
+    traces = beeswarm(alike, MODEL.pairs[:1]).figure.data
+    ages = [sum(text.startswith("Age:") for text in trace.text) for trace in traces]
+    assert min(ages) >= 7  # every dot is in one column, which a fifth of 300 patients fills
 
 
 def test_table_one_agrees_with_pandas_and_scipy(cohort):
